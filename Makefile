@@ -1,0 +1,38 @@
+PYTHON ?= python3
+TORCH_CPU_INDEX ?= https://download.pytorch.org/whl/cpu
+DEMO_MODEL ?= HuggingFaceTB/SmolLM2-135M-Instruct
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+READY := .venv/ready
+
+.PHONY: setup demo test lint bench
+
+setup: $(READY)
+
+# The default torch for Linux brings gigabytes of CUDA. Without a GPU, take the CPU build first:
+# from a wheel that pip already knows of, or else from PyTorch's own index.
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	@if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
+		echo "Installing the CPU build of torch"; \
+		$(INSTALL) --no-deps --no-index torch 2>/dev/null \
+			|| $(INSTALL) --no-deps --index-url $(TORCH_CPU_INDEX) torch; \
+	fi
+	$(INSTALL) --editable '.[local,dev]'
+	touch $@
+
+demo: $(READY)
+	$(BIN)/triax run examples/plant.csv --model $(DEMO_MODEL)
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python bench/speed.py

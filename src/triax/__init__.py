@@ -1,0 +1,19 @@
+"""Find out whether a language model can be trusted with your questions.
+
+The names in `__all__` are the public interface. Every module inside the package is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from triax.api import Run, TriaxError, evaluate, load_run
+
+__all__ = ["Run", "TriaxError", "evaluate", "load_run"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `triax --help` pays for none of it.
+    if name in __all__:
+        return getattr(import_module("triax.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

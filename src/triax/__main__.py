@@ -1,0 +1,3 @@
+from triax.cli.main import main
+
+main()

@@ -1,0 +1,101 @@
+"""All that the command line does, for Python. `triax/__init__.py` names the public part."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeAlias
+
+from triax.analysis.summary import summarise
+from triax.core.errors import TriaxError
+from triax.core.requests import ModelInfo
+from triax.core.results import Result, Score, Summary
+from triax.models.providers import ModelOptions
+from triax.report.derived import write_derived
+from triax.run.job import Job, Observer
+from triax.run.options import Options
+from triax.store.folder import DATABASE, reading
+from triax.store.store import Store
+
+__all__ = ["Run", "TriaxError", "evaluate", "load_run", "rewrite_report"]
+
+_Path: TypeAlias = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's results. The fields of `summary` are those of `summary.json`."""
+
+    path: Path
+    summary: Summary
+
+    @property
+    def results(self) -> dict[str, Result]:
+        """By DATA, as it was given."""
+        return self.summary.results
+
+    def scores(self) -> list[Score]:
+        """The folder's scores as they are now, with the fields of `scores.jsonl`."""
+        scores: list[Score] = []
+        with _stored_run(self.path) as (store, model):
+            summarise(store, model, scores.append)
+        return scores
+
+
+def evaluate(
+    data: _Path | Sequence[_Path],
+    model: _Path,
+    *,
+    out: _Path | None = None,
+    shots: int | None = None,
+    limit: int | None = None,
+    variants: str = "none",
+    method: str = "auto",
+    prompt: str = "official",
+    seed: int = 0,
+    dtype: str = "auto",
+    device: str = "auto",
+    data_dir: _Path | None = None,
+) -> Run:
+    """Do what `triax run` does, with the same options. The same call again resumes.
+
+    Raises `TriaxError` for bad input. Requests that fail are counted in each result's `counts`.
+    """
+    names = [data] if isinstance(data, str | PathLike) else data
+    options = Options(
+        shots=shots,
+        limit=limit,
+        variants=variants,
+        method=method,
+        prompt=prompt,
+        seed=seed,
+        data_dir=None if data_dir is None else Path(data_dir),
+    )
+    folder = None if out is None else Path(out)
+    job = Job(
+        [fspath(n) for n in names], fspath(model), folder, options, ModelOptions(dtype, device)
+    )
+    return Run(job.folder, job.run(Observer()))
+
+
+def load_run(path: _Path) -> Run:
+    """Score a run folder's stored replies. Needs no model and no data, and writes nothing."""
+    with _stored_run(Path(path)) as (store, model):
+        return Run(Path(path), summarise(store, model, lambda score: None))
+
+
+def rewrite_report(path: Path) -> Run:
+    with _stored_run(path) as (store, model):
+        return Run(path, write_derived(path, store, model))
+
+
+@contextmanager
+def _stored_run(folder: Path) -> Iterator[tuple[Store, ModelInfo]]:
+    with reading(folder) as store:
+        if store is None or (model := store.model()) is None:
+            raise TriaxError(
+                f"{folder} holds no run. Name the folder that `triax run` printed, "
+                f"which has {DATABASE} in it."
+            )
+        yield store, model

@@ -1,0 +1,61 @@
+"""A DATA argument -> a dataset."""
+
+import os
+from pathlib import Path
+
+from triax.benchmarks.benchmark import Benchmark
+from triax.core.dataset import Dataset
+from triax.core.errors import TriaxError, did_you_mean
+from triax.plugins import installed
+from triax.readers.bank import read_bank
+
+
+def benchmarks() -> list[Benchmark]:
+    return [entry.load() for entry in installed("benchmarks").values()]
+
+
+def benchmark_named(name: str) -> Benchmark:
+    entries = installed("benchmarks")
+    if name not in entries:
+        raise TriaxError(f"There is no benchmark {name}.{did_you_mean(name, entries)}")
+    benchmark: Benchmark = entries[name].load()
+    return benchmark
+
+
+def open_data(name: str, data_dir: Path | None, *, demonstrations: bool) -> Dataset:
+    # A folder that happens to share a benchmark's name does not hide the benchmark.
+    if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 - these never raise
+        return read_bank(name, Path(name).expanduser())
+    family, _, part = name.rstrip("/").partition("/")
+    if family in installed("benchmarks"):
+        benchmark = benchmark_named(family)
+        if part and part not in benchmark.parts():
+            nearest = did_you_mean(part, benchmark.parts(), prefix=f"{family}/")
+            raise TriaxError(
+                f"There is no benchmark {name}.{nearest} `triax list {family}` shows its parts."
+            )
+        return benchmark.load(part or None, _data_dir(data_dir), demonstrations=demonstrations)
+    if os.path.isdir(name):  # noqa: PTH112
+        raise TriaxError(f"{name} is a folder. Name the files in it that hold questions.")
+    raise TriaxError(
+        f"There is no file or benchmark {name}.{_nearest(name)} `triax list` shows the benchmarks."
+    )
+
+
+def _data_dir(given: Path | None) -> Path | None:
+    folder = given or os.environ.get("TRIAX_DATA")
+    if not folder:
+        return None
+    path = Path(folder).expanduser()
+    if not path.is_dir():
+        origin = "--data-dir" if given else "TRIAX_DATA"
+        raise TriaxError(f"{origin} names {folder}, which is not a folder. Correct or omit it.")
+    return path
+
+
+def _nearest(name: str) -> str:
+    known = [b.name for b in benchmarks()]
+    known += [f"{b.name}/{part}" for b in benchmarks() for part in b.parts()]
+    if Path(name).suffix:
+        known = [str(path) for path in Path(name).parent.glob("*.*")]
+    return did_you_mean(name, known)

@@ -1,0 +1,35 @@
+"""CMMLU: Chinese exam questions in 67 subjects."""
+
+from dataclasses import replace
+
+from triax.benchmarks.download import Archive
+from triax.benchmarks.exam import Exam
+from triax.prompts.layouts import CHINESE
+
+_INSTRUCTIONS = {
+    "letter": "以下是关于{topic}的单项选择题，请直接给出正确答案的选项。\n\n",
+    "text": "以下是关于{topic}的问题及其答案。\n\n",
+}
+
+CMMLU = Exam(
+    name="cmmlu",
+    description="11,582 Chinese single-choice questions",
+    source="https://github.com/haonan-li/CMMLU",
+    licence="CC BY-NC-SA 4.0",
+    citation="Li et al., 2023, arXiv 2306.09212",
+    default_shots=5,
+    average="macro",
+    language="zh",
+    archive=Archive(
+        repository="haonan-li/cmmlu",
+        revision="efcc940752ea4a1ea94d2727f11f83858d64fc8e",
+        file="cmmlu_v1_0_1.zip",
+        sha256="22ecf70b28bef447ee7d8aa5fe144f56996762f901a8537b03b7693773c672a6",
+        megabytes=1,
+    ),
+    file_pattern="{split}/{subject}.csv",
+    layouts={
+        (prompt, method): replace(layout, instruction=_INSTRUCTIONS[method])
+        for (prompt, method), layout in CHINESE.items()
+    },
+)

@@ -1,0 +1,119 @@
+"""Benchmarks laid out as MMLU is: for each subject, one CSV of questions and one of examples."""
+
+import csv
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+
+from triax.benchmarks.benchmark import Benchmark
+from triax.benchmarks.download import Archive, locate
+from triax.core.dataset import Dataset, Layout, LayoutKey
+from triax.core.digest import digest
+from triax.core.errors import TriaxError
+from triax.core.questions import LABELS, Question
+from triax.readers.text import numbered_rows, read_text
+
+_OPTIONS = 4
+_COLUMNS = ["question", "a", "b", "c", "d", "answer"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    topic: str
+    tags: dict[str, str]
+    checksums: dict[str, str]
+    """Of the publisher's rows, by split."""
+
+
+@dataclass(frozen=True)
+class Exam(Benchmark):
+    """Its subjects are listed in `<name>.csv` beside this file; other columns there are tags."""
+
+    language: str
+    archive: Archive
+    file_pattern: str
+    """With `{split}` and `{subject}`."""
+    layouts: Mapping[LayoutKey, Layout]
+
+    @cached_property
+    def subjects(self) -> dict[str, Subject]:
+        table = files("triax.benchmarks").joinpath(f"{self.name}.csv").read_text("utf-8")
+        return {
+            row["subject"]: Subject(
+                topic=row.pop("topic"),
+                checksums={split: row.pop(f"{split}_checksum") for split in ("dev", "test")},
+                tags={name: value for name, value in row.items() if value},
+            )
+            for row in csv.DictReader(table.splitlines())
+        }
+
+    def parts(self) -> list[str]:
+        return list(self.subjects)
+
+    def load(self, part: str | None, data_dir: Path | None, *, demonstrations: bool) -> Dataset:
+        subjects = [part] if part else self.parts()
+        splits = ("test", "dev") if demonstrations else ("test",)
+        names = {
+            (split, subject): self.file_pattern.format(split=split, subject=subject)
+            for split in splits
+            for subject in subjects
+        }
+        paths = locate(self.name, self.archive, list(names.values()), data_dir)
+        questions: dict[str, dict[str, list[Question]]] = {"test": {}, "dev": {}}
+        checksums, altered = [], []
+        for (split, subject), name in names.items():
+            rows = read_rows(paths[name])
+            if split == "test" and not rows:
+                raise TriaxError(f"{paths[name]} holds no questions. Replace or remove it.")
+            questions[split][subject] = [
+                self._question(subject, number, row) for number, row in enumerate(rows)
+            ]
+            checksums.append(checksum(rows))
+            if checksums[-1] != self.subjects[subject].checksums[split]:
+                altered.append(name)
+        return Dataset(
+            name=f"{self.name}/{part}" if part else self.name,
+            questions=[question for some in questions["test"].values() for question in some],
+            checksum=digest(checksums),
+            demonstrations=questions["dev"],
+            default_shots=self.default_shots,
+            average=self.average,
+            layouts=self.layouts,
+            topics={subject: self.subjects[subject].topic for subject in subjects},
+            published=True,
+            altered_files=altered,
+        )
+
+    def _question(self, subject: str, number: int, row: list[str]) -> Question:
+        text, *choices, gold = row
+        return Question(
+            id=f"{subject}/{number}",
+            text=text,
+            choices=tuple(choices),
+            gold=gold,
+            language=self.language,
+            tags=self.subjects[subject].tags,
+        )
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """Question, four options and letter, untouched: their spaces are part of the benchmark."""
+    rows = list(numbered_rows(path, read_text(path)[0]))
+    index_columns = 0
+    if rows and [cell.casefold() for cell in rows[0][1][-len(_COLUMNS) :]] == _COLUMNS:
+        index_columns = len(rows.pop(0)[1]) - len(_COLUMNS)
+    for number, cells in rows:
+        del cells[:index_columns]
+        if len(cells) != len(_COLUMNS) or not all(cells) or cells[-1] not in LABELS[:_OPTIONS]:
+            raise TriaxError(
+                f"{path}, row {number}: expected a question, four options and a letter from A to "
+                "D, with commas between. Mend the row, or remove the file to use the publisher's."
+            )
+    return [cells for _, cells in rows]
+
+
+def checksum(rows: list[list[str]]) -> str:
+    """Of the cells and not the bytes, so that a copy with other line ends is still the same."""
+    return digest(rows)[:12]

@@ -1,0 +1,1 @@
+"""Parse arguments, print, choose the exit code. No logic."""

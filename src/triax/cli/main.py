@@ -1,0 +1,154 @@
+"""The commands and their options. Each imports what it needs, so that `--help` is quick."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from triax.core.errors import TriaxError
+
+BAD_INPUT = 2
+REQUESTS_FAILED = 3
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Find out whether a language model can be trusted with your questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_DATA_HELP = "A benchmark (cmmlu), part of one (cmmlu/agronomy), or a CSV or JSON Lines file."
+DataDir = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="Benchmarks in their publishers' layouts; or set TRIAX_DATA."),
+]
+Limit = Annotated[
+    int | None, Option(metavar="N", help="A seeded sample of N questions, stratified by subject.")
+]
+Seed = Annotated[int, Option(metavar="N", help="For --limit, and for a file's demonstrations.")]
+Variants = Annotated[str, Option(metavar="V", help="Rewordings of each question: none.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON and no tables.")]
+
+
+@app.command(epilog="Example: triax run cmmlu/agronomy -m HuggingFaceTB/SmolLM2-135M-Instruct")
+def run(
+    data: Annotated[list[str], Argument(metavar="DATA...", help=_DATA_HELP)],
+    model: Annotated[
+        list[str],
+        Option("--model", "-m", metavar="MODEL", help="org/name on Hugging Face, or a folder."),
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run folder; by default one under runs/.")
+    ] = None,
+    shots: Annotated[
+        int | None,
+        Option(metavar="N", help="Demonstrations; by default as published, and 0 for a file."),
+    ] = None,
+    limit: Limit = None,
+    variants: Variants = "none",
+    method: Annotated[str, Option(metavar="M", help="auto, letter or text.")] = "auto",
+    prompt: Annotated[str, Option(metavar="P", help="official or lm-eval.")] = "official",
+    dtype: Annotated[str, Option(metavar="T", help="auto, float32, bfloat16 or float16.")] = "auto",
+    device: Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print the plan and one exact prompt, and stop.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Evaluate a model. The same command again resumes."""
+    with _exit_codes(interrupted="Replies so far are stored; the same command goes on from here."):
+        from triax.cli import show
+        from triax.cli.progress import watching
+        from triax.models.providers import ModelOptions
+        from triax.run.job import Job
+        from triax.run.options import Options
+
+        if len(model) > 1:
+            raise TriaxError("Give one --model, and run triax once for each.")
+        options = Options(shots, limit, variants, method, prompt, seed, data_dir)
+        job = Job(data, model[0], out, options, ModelOptions(dtype, device))
+        if dry_run:
+            show.dry_run(job.model.info.name, job.folder, job.dry_run(), as_json=as_json)
+            return
+        with watching() as observer:
+            summary = job.run(observer)
+        show.results(job.folder, summary, as_json=as_json)
+    if any(result.counts["failed"] for result in summary.results.values()):
+        raise typer.Exit(REQUESTS_FAILED)
+
+
+@app.command(epilog="Example: triax preview questions.csv")
+def preview(
+    data: Annotated[str, Argument(metavar="DATA", help=_DATA_HELP)],
+    limit: Limit = None,
+    variants: Variants = "none",
+    seed: Seed = 0,
+    data_dir: DataDir = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show questions as triax reads them. Needs no model."""
+    with _exit_codes():
+        from triax.benchmarks.catalogue import open_data
+        from triax.cli import show
+        from triax.run.options import Options
+        from triax.run.planning import cases_of
+
+        options = Options(limit=limit, variants=variants, seed=seed)
+        dataset = open_data(data, data_dir, demonstrations=False)
+        show.preview(dataset, cases_of(dataset, options), as_json=as_json)
+
+
+@app.command(epilog="Example: triax report runs/plant")
+def report(
+    folder: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Rescore and redraw a run from its stored replies. Needs no model."""
+    with _exit_codes():
+        from triax.api import rewrite_report
+        from triax.cli import show
+
+        summary = rewrite_report(folder).summary
+        show.results(folder, summary, as_json=as_json)
+    if any(result.counts["failed"] for result in summary.results.values()):
+        raise typer.Exit(REQUESTS_FAILED)
+
+
+@app.command("list", epilog="Example: triax list cmmlu")
+def list_(
+    benchmark: Annotated[
+        str | None, Argument(metavar="[BENCHMARK]", help="Show this benchmark's parts.")
+    ] = None,
+) -> None:
+    """List the benchmarks, prompts, methods and metrics."""
+    with _exit_codes():
+        from triax.cli import show
+
+        show.parts(benchmark) if benchmark else show.catalogue()
+
+
+@contextmanager
+def _exit_codes(interrupted: str = "") -> Iterator[None]:
+    from triax.cli.console import say, showing_log
+
+    try:
+        with showing_log():
+            yield
+    except TriaxError as error:
+        say(f"Error: {error}", "red")
+        raise typer.Exit(BAD_INPUT) from None
+    except KeyboardInterrupt:
+        say(f"Interrupted. {interrupted}".strip())
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def main() -> None:
+    app(prog_name="triax")

@@ -1,0 +1,1 @@
+"""Records, protocols and errors. No input or output."""

@@ -1,0 +1,15 @@
+"""The one error that users see, and help for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TriaxError(Exception):
+    """Something the user can put right. The message says what, where and what to do."""
+
+
+def did_you_mean(name: str, known: Iterable[str], prefix: str = "") -> str:
+    """A sentence, with a space before it, that offers the nearest known name; or nothing."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    return f" Did you mean {prefix}{by_folded[nearest[0]]}?" if nearest else ""

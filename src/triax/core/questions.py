@@ -1,0 +1,53 @@
+"""What is asked: questions, and the cases made from them."""
+
+from string import ascii_uppercase
+from typing import Literal, Self, TypeAlias
+
+from pydantic import Field
+
+from triax.core.record import Record
+
+LABELS = tuple(ascii_uppercase)
+ORIGINAL = "original"
+
+Kind: TypeAlias = Literal["single", "boolean"]
+Answer: TypeAlias = bool | str
+
+
+class Question(Record):
+    id: str
+    kind: Kind = "single"
+    text: str
+    context: str = ""
+    choices: tuple[str, ...] = ()
+    gold: Answer
+    language: str
+    tags: dict[str, str] = Field(default_factory=dict)
+    cluster: str | None = None
+    """Shared by questions that are not independent, such as those on one passage."""
+
+    @property
+    def subject(self) -> str:
+        return self.tags.get("subject", "")
+
+
+class Case(Record):
+    """A question as it is asked. A variant holds its own wording, kind and gold in `question`."""
+
+    question: Question
+    labels: tuple[str, ...]
+    variant: str = ORIGINAL
+    parent: str | None = None
+    """The variant of the same question that this one is compared with."""
+    answer_map: tuple[tuple[Answer, Answer], ...] = ()
+    """Pairs of an answer here and the same answer in `parent`."""
+
+    @classmethod
+    def original(cls, question: Question) -> Self:
+        options = 2 if question.kind == "boolean" else len(question.choices)
+        return cls(question=question, labels=LABELS[:options])
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        """The answer that each option stands for."""
+        return (True, False) if self.question.kind == "boolean" else self.labels

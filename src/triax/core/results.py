@@ -1,0 +1,80 @@
+"""What comes out: a score for each case, and the summary of a run. These are the JSON formats."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field, JsonValue
+
+from triax.core.dataset import Average, Method
+from triax.core.questions import Answer
+from triax.core.record import Record, is_none
+
+FORMAT_VERSION = 1
+
+Status: TypeAlias = Literal["ok", "unreadable", "failed", "skipped", "ungraded"]
+
+
+class Task(Record):
+    """One DATA argument as it was run: all that scoring needs besides cases and replies."""
+
+    name: str
+    method: Method
+    shots: int
+    average: Average
+    questions: int
+    """In the whole data, before `--limit`."""
+    subjects: int
+    published: bool
+    altered_files: tuple[str, ...]
+    signature: dict[str, JsonValue]
+
+
+class Score(Record):
+    data: str
+    id: str
+    variant: str
+    status: Status
+    reason: str | None = None
+    answer: Answer | None = None
+    gold: Answer
+    correct: bool | None = None
+    correct_norm: bool | None = Field(default=None, exclude_if=is_none)
+    response: str | None = None
+    logprobs: tuple[float, ...] | None = Field(default=None, exclude_if=is_none)
+    tied: bool = False
+    shots: int
+
+
+class Estimate(Record):
+    """A number with its 95% interval. Where either is undefined it is None, with a reason."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    n: int
+    method: str
+    reason: str | None = Field(default=None, exclude_if=is_none)
+
+
+class Group(Record):
+    metrics: dict[str, Estimate]
+
+
+class Result(Record):
+    signature: dict[str, JsonValue]
+    counts: dict[Status, int]
+    variant_counts: dict[Status, int]
+    metrics: dict[str, Estimate]
+    groups: dict[str, dict[str, Group]]
+    shots_used: dict[str, int]
+    """How many scored questions had each number of demonstrations."""
+    ties: int
+    comparable: bool | None
+    """Whether the publisher's questions were all scored, unchanged. None for a user's file."""
+    notes: list[str]
+
+
+class Summary(Record):
+    format_version: int = FORMAT_VERSION
+    model: str
+    device: str | None
+    results: dict[str, Result]

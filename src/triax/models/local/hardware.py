@@ -1,0 +1,50 @@
+"""Choosing the device and the number format, and knowing when memory has run out."""
+
+import torch
+
+from triax.core.errors import TriaxError, did_you_mean
+
+DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
+_NATIVE_BFLOAT16 = ("avx512_bf16", "amx_bf16", "sve_bf16")
+
+
+def choose_device(wanted: str) -> torch.device:
+    present = ["cpu"]
+    if torch.backends.mps.is_available():
+        present.insert(0, "mps")
+    if torch.cuda.is_available():
+        present = ["cuda", *(f"cuda:{n}" for n in range(torch.cuda.device_count())), *present]
+    if wanted == "auto":
+        return torch.device(present[0])
+    if wanted not in present:
+        raise TriaxError(f"There is no device {wanted} here. --device takes {', '.join(present)}.")
+    return torch.device(wanted)
+
+
+def choose_dtype(wanted: str, device: torch.device, stored: str | None) -> str:
+    """By default the checkpoint's own format, where the device computes in it natively."""
+    if wanted == "auto":
+        return stored if stored and _is_native(stored, device) else "float32"
+    if wanted not in DTYPES:
+        raise TriaxError(
+            f"--dtype takes auto, {', '.join(DTYPES)}, not {wanted}.{did_you_mean(wanted, DTYPES)}"
+        )
+    return wanted
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    # Only CUDA has an exception of its own for this.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
+        phrase in str(error)
+        for phrase in ("out of memory", "can't allocate memory", "not enough memory")
+    )
+
+
+def _is_native(dtype: str, device: torch.device) -> bool:
+    if device.type == "cpu":
+        # Emulated bfloat16 is several times slower than float32.
+        return dtype == "bfloat16" and any(map(torch.cpu.get_capabilities().get, _NATIVE_BFLOAT16))
+    if device.type == "cuda" and dtype == "bfloat16":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return dtype in DTYPES

@@ -1,0 +1,57 @@
+"""What a model can take, from its configuration and a quick check of its behaviour."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.cache_utils import DummyLayer, DynamicLayer, DynamicSlidingWindowLayer
+
+from triax.models.local.selfcheck import CHECKED_SLOTS, CHECKED_TOKENS, packing_agrees
+
+_WINDOW_NAMES = ("n_positions", "max_position_embeddings", "n_ctx", "max_seq_len")
+_UNSTATED_WINDOW = 2048
+_PLAIN_ATTENTION = (DynamicLayer, DynamicSlidingWindowLayer, DummyLayer)
+
+
+@dataclass(frozen=True)
+class Limits:
+    window: int
+    """The most tokens that the model reads."""
+    short: int
+    """Up to this length every token sees all before it, with the same position encoding."""
+    slots: int
+    """The most keys in one packed pass; 0 if the model cannot take packs."""
+    why_plain: str
+    """Why spans longer than `short`, or all of them if there are no slots, are not packed."""
+
+
+def find_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Limits:
+    config = model.config.get_text_config(decoder=True)
+    window = _window(config, tokenizer)
+    # The cache that the model would make for itself tells what kind each layer is.
+    layers: list[Any] = DynamicCache(config=model.config).layers
+
+    bounds = [(window, f"it takes only {window:,} tokens")]
+    for layer in layers:
+        if size := getattr(layer, "sliding_window", None):
+            bounds.append((size, f"its sliding window of {size:,} tokens is shorter than a prompt"))
+    rope = getattr(config, "rope_parameters", None) or {}
+    if rope.get("rope_type") == "longrope":
+        size = rope["original_max_position_embeddings"]
+        bounds.append((size, f"its position encoding changes after {size:,} tokens"))
+    short, why_plain = min(bounds)
+
+    slots = min(window, max(short, CHECKED_SLOTS))
+    if any(type(layer) not in _PLAIN_ATTENTION for layer in layers):
+        slots, why_plain = 0, "it has state-space or other layers that are not plain attention"
+    elif short < CHECKED_TOKENS:
+        slots = 0
+    elif not packing_agrees(model, min(slots, CHECKED_SLOTS)):
+        slots, why_plain = 0, "a self-check shows that it cannot take packed prompts"
+    return Limits(window, short, slots, why_plain)
+
+
+def _window(config: object, tokenizer: PreTrainedTokenizerBase) -> int:
+    stated = [*(getattr(config, name, None) for name in _WINDOW_NAMES), tokenizer.model_max_length]
+    # A tokenizer with no limit states 1e30.
+    return next((n for n in stated if isinstance(n, int) and 0 < n < 1e9), _UNSTATED_WINDOW)

@@ -1,0 +1,71 @@
+"""A local model as the rest of triax sees it."""
+
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from triax.core.errors import TriaxError
+from triax.core.requests import ModelInfo, Reply, Request
+from triax.models.providers import ModelOptions
+
+if TYPE_CHECKING:
+    from triax.models.local.engine import Engine
+
+# Part of every reply's key. Raise it with any change here that changes what a request returns.
+_ENGINE_VERSION = 1
+
+
+class LocalModel:
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        if not all(map(find_spec, ("torch", "transformers"))):
+            raise TriaxError(
+                "Local models need torch and transformers. In triax's folder, run `make setup` or "
+                "`pip install '.[local]'`."
+            )
+        from triax.models.local.source import find_source
+
+        self._source = find_source(name)
+        with _collector_paused():
+            from triax.models.local.hardware import choose_device, choose_dtype
+
+        self._device = choose_device(options.device)
+        self._dtype = choose_dtype(options.dtype, self._device, self._source.stored_dtype)
+        self._engine: Engine | None = None
+        self.info = ModelInfo(
+            name=name,
+            source=self._source.location,
+            identity={
+                "revision": self._source.revision,
+                "dtype": self._dtype,
+                "engine": _ENGINE_VERSION,
+            },
+            device=str(self._device),
+        )
+
+    def load(self) -> None:
+        self._loaded()
+
+    def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
+        return self._loaded().answer(requests)
+
+    def _loaded(self) -> "Engine":
+        if self._engine is None:
+            with _collector_paused():
+                from triax.models.local.loading import load_engine
+
+                self._engine = load_engine(self._source, self._device, self._dtype)
+        return self._engine
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """These imports make a million lasting objects, which the collector would search in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -1,0 +1,55 @@
+"""Trying a model on a few tokens, to learn what no configuration states reliably."""
+
+import numpy as np
+import torch
+from transformers import PreTrainedModel
+
+from triax.models.local.packing import Pack, Read
+from triax.models.local.passes import run_packs, run_plain
+from triax.models.local.spans import Span, Tokens
+
+_PART = 6
+CHECKED_TOKENS = 3 * _PART
+CHECKED_SLOTS = 1024
+
+# For the mean difference in a token's log-probability: a little above each format's rounding.
+_TOLERANCE = {torch.float32: 1e-4, torch.float16: 0.02, torch.bfloat16: 0.15}
+
+
+@torch.inference_mode()
+def is_causal(model: PreTrainedModel) -> bool:
+    """Whether what comes later leaves the predictions for the start of a text alone."""
+    texts = torch.tensor(np.stack(_two_texts(model)), dtype=torch.long, device=model.device)
+    first, second = model(input_ids=texts, use_cache=False).logits[:, :_PART].float()
+    return not bool((first - second).abs().mean() > _TOLERANCE[model.dtype])
+
+
+def packing_agrees(model: PreTrainedModel, slots: int) -> bool:
+    """Whether two texts with a shared start score the same in packs as in a plain batch.
+
+    Hidden slots are put between the start and the endings. That shows up a model which takes
+    distances from places in the cache and not from positions, as ALiBi and some local windows do.
+    """
+    texts = _two_texts(model)
+    start = Pack()
+    start_slots = start.add(texts[0][:_PART].tolist(), ancestors=())
+    endings = Pack(kept=[*start_slots, *[0] * (slots - CHECKED_TOKENS)])
+    for text in texts:
+        # A span for each token, so that errors of opposite sign cannot cancel.
+        for at, slot in enumerate(endings.add(text[_PART:-1].tolist(), start_slots), _PART + 1):
+            span = Span("", text[: at + 1], start=at)
+            endings.reads.append(Read(span, slot, int(text[at])))
+            endings.finished.append(span)
+    try:
+        _, packed = run_packs(model, [start, endings])
+    except Exception:  # Architectures refuse a block mask or a shared cache in many ways.
+        return False
+    [plain] = run_plain(model, endings.finished, max_tokens=CHECKED_SLOTS)
+    differences = [abs(packed[span].logprob - plain[span].logprob) for span in packed]
+    return bool(np.mean(differences) <= _TOLERANCE[model.dtype])
+
+
+def _two_texts(model: PreTrainedModel) -> list[Tokens]:
+    vocabulary = model.config.get_text_config(decoder=True).vocab_size
+    start, *endings = np.split((np.arange(CHECKED_TOKENS) * 37 + 300) % vocabulary, 3)
+    return [np.concatenate([start, ending]).astype(np.int32) for ending in endings]

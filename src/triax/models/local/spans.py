@@ -1,0 +1,35 @@
+"""Token sequences whose ends are to be scored."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Tokens: TypeAlias = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """A prompt with one continuation. The tokens from `start` on are scored."""
+
+    key: str
+    """Of the request that it belongs to."""
+    tokens: Tokens
+    start: int
+
+    @property
+    def inputs(self) -> Tokens:
+        """What the model reads. The last token is only predicted."""
+        return self.tokens[:-1]
+
+
+class Likelihood(NamedTuple):
+    logprob: float
+    greedy: bool
+
+
+def common_length(a: Tokens, b: Tokens) -> int:
+    length = min(len(a), len(b))
+    differences = np.flatnonzero(a[:length] != b[:length])
+    return int(differences[0]) if len(differences) else length

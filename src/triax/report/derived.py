@@ -1,0 +1,33 @@
+"""The three files that are derived from a run's database."""
+
+from pathlib import Path
+
+from triax.analysis.summary import summarise
+from triax.core.requests import ModelInfo
+from triax.core.results import Summary
+from triax.report.page import page
+from triax.store.files import replacing
+from triax.store.store import Store
+
+
+def summary_json(summary: Summary) -> bytes:
+    return summary.model_dump_json(indent=2).encode() + b"\n"
+
+
+def write_derived(folder: Path, store: Store, model: ModelInfo) -> Summary:
+    """All three are written out before any takes its place, so a full disk changes none."""
+    with (
+        replacing(folder / "summary.json") as summary_file,
+        replacing(folder / "report.html") as page_file,
+        replacing(folder / "scores.jsonl") as scores_file,
+    ):
+        summary = summarise(
+            store, model, lambda score: scores_file.write(score.model_dump_json().encode() + b"\n")
+        )
+        for file, content in (
+            (summary_file, summary_json(summary)),
+            (page_file, page(summary).encode()),
+        ):
+            file.write(content)
+            file.flush()
+    return summary

@@ -1,0 +1,55 @@
+"""A summary as tables for the terminal."""
+
+import re
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from triax.core.results import Estimate, Result, Summary
+from triax.report import wording
+
+_MAX_GROUPS_SHOWN = 12
+
+# Control characters but for tab and newline, and those that reverse the direction of text.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Text from anywhere, which can neither be read as markup nor steer the terminal."""
+    return Text(_CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text), style=style)
+
+
+def summary_tables(summary: Summary) -> Iterator[RenderableType]:
+    for name, result in summary.results.items():
+        yield plain(f"\n{summary.model} on {name}", "bold")
+        yield plain(wording.settings(result.signature))
+        yield _table(result)
+        yield plain(f"Questions: {wording.counts(result)}")
+        for note in result.notes:
+            yield plain(note, "yellow")
+
+
+def _table(result: Result) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    table.add_column("", overflow="fold")
+    for heading in ("score", "95% interval", "chance", "n"):
+        table.add_column(heading, justify="right", overflow="fold")
+    for label, estimate in wording.headline(result):
+        table.add_row(*_cells(label, estimate, result.metrics["chance"]))
+    scored = result.metrics["accuracy"].n
+    for tag, groups in result.groups.items():
+        sizes = [group.metrics["accuracy"].n for group in groups.values()]
+        # A tag that all questions share says nothing, nor does one that no two share.
+        if len(groups) <= _MAX_GROUPS_SHOWN and 1 < max(sizes) < scored:
+            for value, group in groups.items():
+                metrics = group.metrics
+                table.add_row(*_cells(f"  {tag}: {value}", metrics["accuracy"], metrics["chance"]))
+    return table
+
+
+def _cells(label: str, estimate: Estimate, chance: Estimate) -> list[Text]:
+    cells = wording.percent(estimate), wording.interval(estimate), wording.percent(chance)
+    return [plain(cell) for cell in (label, *cells, f"{estimate.n:,}")]

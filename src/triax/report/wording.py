@@ -1,0 +1,46 @@
+"""The words and number formats that the terminal and the page share."""
+
+from collections.abc import Iterator, Mapping
+
+from triax.core.results import Estimate, Result
+
+METRICS = {
+    "accuracy": "accuracy, averaged as the publisher does",
+    "accuracy_norm": "accuracy, by likelihood per character",
+    "accuracy_micro": "accuracy, mean over questions",
+    "accuracy_macro": "accuracy, mean over subjects",
+    "chance": "the accuracy of guessing at random",
+}
+
+
+def percent(estimate: Estimate) -> str:
+    return "none" if estimate.value is None else f"{estimate.value:.1%}"
+
+
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None or estimate.high is None:
+        return estimate.reason or ""
+    return f"{estimate.low:.1%} to {estimate.high:.1%}"
+
+
+def headline(result: Result) -> Iterator[tuple[str, Estimate]]:
+    """Each accuracy once, the publisher's first, under a name that says how it is averaged."""
+    official = f"accuracy_{result.signature['average']}"
+    yield (
+        METRICS[official] if official in result.metrics else "accuracy",
+        result.metrics["accuracy"],
+    )
+    for name, label in METRICS.items():
+        if name in result.metrics and name not in ("accuracy", "chance", official):
+            yield label, result.metrics[name]
+
+
+def counts(result: Result) -> str:
+    return ", ".join(f"{n:,} {status}" for status, n in result.counts.items())
+
+
+def settings(signature: Mapping[str, object]) -> str:
+    return (
+        f"{signature['shots']}-shot, {signature['prompt']} prompt, "
+        f"method {signature['method']}, {signature['dtype']}"
+    )

@@ -1,0 +1,1 @@
+"""Plan requests, execute them, resume."""

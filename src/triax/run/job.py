@@ -1,0 +1,131 @@
+"""One command's work: its data, its model and its folder."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from triax.benchmarks.catalogue import open_data
+from triax.core.dataset import Dataset
+from triax.core.digest import digest
+from triax.core.errors import TriaxError
+from triax.core.requests import Model, ModelInfo, Reply, TooLong
+from triax.core.results import Summary, Task
+from triax.models.providers import ModelOptions, open_model
+from triax.report.derived import write_derived
+from triax.run.options import Options
+from triax.run.planning import Planner
+from triax.store.folder import reading, writing
+from triax.store.store import Store
+
+
+@dataclass(frozen=True)
+class TaskPlan:
+    task: Task
+    questions: int
+    requests: int
+    """Questions that are word for word the same share one."""
+    unanswered: int
+    prompt: str
+    continuations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Observer:
+    """Told what is about to be done, and then how many of how many requests are answered."""
+
+    on_plan: Callable[[Path, Sequence[TaskPlan]], object] = lambda folder, plans: None
+    on_progress: Callable[[int, int], object] = lambda done, total: None
+
+
+class Job:
+    def __init__(
+        self,
+        data: Sequence[str],
+        model: str,
+        out: Path | None,
+        options: Options,
+        model_options: ModelOptions,
+    ) -> None:
+        """Reads the data and finds the model, and writes nothing to the run folder."""
+        if not data:
+            raise TriaxError("Name a benchmark or a file of questions.")
+        opened = (
+            open_data(name, options.data_dir, demonstrations=options.shots != 0) for name in data
+        )
+        datasets = list({dataset.name: dataset for dataset in opened}.values())
+        self.model: Model = open_model(model, model_options)
+        self.folder = out or _default_folder(datasets, self.model.info)
+        self._planners = [Planner(dataset, options, self.model.info) for dataset in datasets]
+
+    def dry_run(self) -> list[TaskPlan]:
+        with reading(self.folder) as store:
+            return self._survey(store)
+
+    def run(self, observer: Observer) -> Summary:
+        with writing(self.folder) as store:
+            plans = self._survey(store)
+            observer.on_plan(self.folder, plans)
+            if any(plan.unanswered for plan in plans):
+                self.model.load()  # First, so that a model which fails leaves the last plan alone.
+            self._ask_until_done(store, observer)
+            return write_derived(self.folder, store, self.model.info)
+
+    def _ask_until_done(self, store: Store, observer: Observer) -> None:
+        asked: set[str] = set()  # So that a failed request waits for the next run.
+        answered = 0
+        plan_again = True
+        while plan_again:
+            store.save_plan(
+                self.model.info, [(p.task, p.plan(store.reply)) for p in self._planners]
+            )
+            keys = [key for key in store.unanswered() if key not in asked]
+            if not keys:
+                return
+            asked.update(keys)
+            plan_again = False
+            observer.on_progress(answered, len(asked))
+            for replies in self.model.answer((key, store.request(key)) for key in keys):
+                store.save_replies(replies)
+                answered += len(replies)
+                observer.on_progress(answered, len(asked))
+                plan_again |= any(isinstance(reply, TooLong) for reply in replies.values())
+
+    def _survey(self, store: Store | None) -> list[TaskPlan]:
+        if store and (earlier := store.model()):
+            _check_same_model(self.folder, earlier, self.model.info)
+        return [_survey(p, store.reply if store else lambda key: None) for p in self._planners]
+
+
+def _survey(planner: Planner, stored: Callable[[str], Reply | None]) -> TaskPlan:
+    _, [first] = next(planner.plan(stored))
+    keys = [[ask.key for ask in asks] for _, asks in planner.plan(stored)]
+    distinct = {key for some in keys for key in some}
+    return TaskPlan(
+        task=planner.task,
+        questions=len(keys),
+        requests=len(distinct),
+        unanswered=sum(stored(key) is None for key in distinct),
+        prompt=first.request.prompt,
+        continuations=first.request.continuations,
+    )
+
+
+def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> None:
+    """New weights in the same place pass, and get new keys. So do the same weights, moved."""
+    same_weights = earlier.identity["revision"] == model.identity["revision"]
+    if earlier.source != model.source and not same_weights:
+        raise TriaxError(
+            f"{folder} holds a run of another model, {earlier.source}. "
+            f"Choose another --out for {model.name}."
+        )
+
+
+def _default_folder(datasets: Sequence[Dataset], model: ModelInfo) -> Path:
+    """Readable, with a hash so that two files or models of the same name do not share it."""
+    sources = [
+        d.name if d.published else str(Path(d.name).expanduser().resolve()) for d in datasets
+    ]
+    data = "+".join(d.name if d.published else Path(d.name).stem for d in datasets)
+    names = [re.sub(r"[^\w.+]+", "-", name)[:36] for name in (data, Path(model.source).name)]
+    return Path("runs", "_".join([*names, digest(sources, model.source)[:6]]))

@@ -1,0 +1,28 @@
+"""`--limit`: a seeded sample that keeps the subjects in proportion."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+
+from triax.core.digest import digest
+from triax.core.questions import Question
+
+
+def sample(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:
+    """In the data's order. Every subject gets one question before any gets a second.
+
+    All questions are put in one order, and a sample is its start; so a larger sample contains a
+    smaller one, and reuses its replies.
+    """
+    if limit is None or limit >= len(questions):
+        return list(questions)
+    by_subject: defaultdict[str, list[str]] = defaultdict(list)
+    for question in questions:
+        by_subject[question.subject].append(question.id)
+    queue = []
+    for subject, ids in by_subject.items():
+        ids.sort(key=lambda id: digest(seed, "limit", id))
+        turn = digest(seed, "subject", subject)
+        queue += [(Fraction(rank, len(ids)), turn, id) for rank, id in enumerate(ids)]
+    chosen = {id for _, _, id in sorted(queue)[:limit]}
+    return [question for question in questions if question.id in chosen]

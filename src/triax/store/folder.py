@@ -1,0 +1,122 @@
+"""Opening a run folder: its lock, its format version, and faults of the disk in plain words."""
+
+import errno
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from triax.core.errors import TriaxError
+from triax.core.results import FORMAT_VERSION
+from triax.store.store import Store
+
+DATABASE = "run.sqlite"
+_LOCK = ".lock"
+_BUSY_SECONDS = 60
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[Store]:
+    """The folder's store, made if need be. Shuts out a second run, but no reader."""
+    with plain_disk_errors(folder):
+        if folder.exists() and not folder.is_dir():
+            raise TriaxError(f"{folder} is a file. Give --out a folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with _connect(folder, "rwc") as database:
+            _has_schema(database, folder)  # Refuses a foreign folder before it gains a lock file.
+            with _locked(folder), _write_ahead(database):
+                if not _has_schema(database, folder):
+                    schema = files("triax.store").joinpath("schema.sql").read_text("utf-8")
+                    version = f"PRAGMA user_version = {FORMAT_VERSION};"
+                    database.executescript(f"BEGIN; {schema} {version} COMMIT;")
+                yield Store(database)
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Store | None]:
+    """The folder's store as it is at this moment, or None if the folder holds no run."""
+    with plain_disk_errors(folder):
+        if not (folder / DATABASE).is_file():
+            yield None
+            return
+        # `rw` lets SQLite recover after a killed run, and falls back to reading where it must.
+        with _connect(folder, "rw") as database:
+            database.execute("BEGIN")
+            yield Store(database) if _has_schema(database, folder) else None
+
+
+@contextmanager
+def plain_disk_errors(folder: Path) -> Iterator[None]:
+    full = (
+        f"Cannot write to {folder}: the disk is full or failing. Replies stored so far are safe. "
+        "Free some space and run the same command again."
+    )
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise TriaxError(full) from error
+        raise TriaxError(
+            f"Cannot use {folder / DATABASE}: {error}. Check that it is a triax run that you "
+            "may write to, restore it from a copy, or use another folder."
+        ) from error
+    except OSError as error:
+        if error.errno in _NO_ROOM:
+            raise TriaxError(full) from error
+        raise TriaxError(
+            f"Cannot use {error.filename or folder}: {error.strerror or error}. "
+            "Check the path and its permissions, or use another folder."
+        ) from error
+
+
+def _connect(folder: Path, mode: str) -> closing[sqlite3.Connection]:
+    address = f"{(folder / DATABASE).resolve().as_uri()}?mode={mode}"
+    return closing(sqlite3.connect(address, uri=True, timeout=_BUSY_SECONDS))
+
+
+def _has_schema(database: sqlite3.Connection, folder: Path) -> bool:
+    version, tables = database.execute(
+        "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+    ).fetchone()
+    if version > FORMAT_VERSION:
+        raise TriaxError(
+            f"{folder} was written by a newer triax (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade triax, or use another folder."
+        )
+    if version < 1 and tables:
+        raise TriaxError(f"{folder / DATABASE} is not a triax run. Use another folder.")
+    return bool(tables)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    # The operating system frees this lock when its process ends, however that happens.
+    lock = FileLock(folder / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise TriaxError(
+            f"Another triax run is using {folder}. Wait for it to end, or choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _write_ahead(database: sqlite3.Connection) -> Iterator[None]:
+    """A write-ahead log lets others read during a run. Afterwards the run is one file again."""
+    database.execute("PRAGMA journal_mode = WAL")
+    try:
+        yield
+    finally:
+        # With a reader still there or the disk full, the log stays, which is as safe.
+        with suppress(sqlite3.OperationalError):
+            database.execute("PRAGMA busy_timeout = 0")
+            database.execute("PRAGMA journal_mode = DELETE")

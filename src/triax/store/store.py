@@ -1,0 +1,107 @@
+"""Records in and out of the run database. Every write is one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Annotated, TypeAlias
+
+from pydantic import Field, TypeAdapter
+
+from triax.core.digest import digest
+from triax.core.questions import Case
+from triax.core.requests import Ask, Failure, ModelInfo, Reply, Request
+from triax.core.results import Task
+
+PlannedCases: TypeAlias = Iterable[tuple[Case, Sequence[Ask]]]
+
+_REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="kind")])
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def save_plan(self, model: ModelInfo, plan: Iterable[tuple[Task, PlannedCases]]) -> None:
+        """Replace the previous command's plan. Its replies stay."""
+        execute = self._database.execute
+        with self._database:
+            for table in ("settings", "tasks", "cases", "asks"):
+                execute(f"DELETE FROM {table}")
+            execute("INSERT INTO settings VALUES ('model', ?)", (model.model_dump_json(),))
+            for number, (task, cases) in enumerate(plan):
+                execute("INSERT INTO tasks VALUES (?, ?)", (number, task.model_dump_json()))
+                for position, (case, asks) in enumerate(cases):
+                    record = case.model_dump_json()
+                    execute("INSERT INTO cases VALUES (?, ?, ?)", (number, position, record))
+                    for ask in asks:
+                        self._save_request(ask.key, ask.request)
+                        execute(
+                            "INSERT INTO asks VALUES (?, ?, ?, ?, ?, ?, ?)",
+                            (number, position, ask.role, ask.turn, ask.sample, ask.shots, ask.key),
+                        )
+
+    def save_replies(self, replies: Mapping[str, Reply]) -> None:
+        execute = self._database.execute
+        with self._database:
+            for key, reply in replies.items():
+                row = (key, reply.model_dump_json())
+                execute("DELETE FROM failures WHERE key = ?", (key,))
+                if isinstance(reply, Failure):
+                    execute("INSERT INTO failures VALUES (?, ?)", row)
+                else:
+                    execute("INSERT INTO replies VALUES (?, ?)", row)
+
+    def model(self) -> ModelInfo | None:
+        """The model of the saved plan, if there is a plan."""
+        row = self._database.execute("SELECT value FROM settings WHERE name = 'model'").fetchone()
+        return ModelInfo.model_validate_json(row[0]) if row else None
+
+    def tasks(self) -> list[Task]:
+        rows = self._database.execute("SELECT record FROM tasks ORDER BY task")
+        return [Task.model_validate_json(record) for (record,) in rows]
+
+    def unanswered(self) -> list[str]:
+        """The keys of the plan's requests that have no reply, each once, in the data's order."""
+        rows = self._database.execute(
+            "SELECT key FROM asks WHERE key NOT IN (SELECT key FROM replies) "
+            "ORDER BY task, position"
+        )
+        return list(dict.fromkeys(key for (key,) in rows))
+
+    def request(self, key: str) -> Request:
+        record, prefix = self._database.execute(
+            "SELECT record, text FROM requests JOIN prefixes ON prefix = id WHERE key = ?", (key,)
+        ).fetchone()
+        return Request(prefix=prefix, **json.loads(record))
+
+    def reply(self, key: str) -> Reply | None:
+        row = self._database.execute("SELECT record FROM replies WHERE key = ?", (key,)).fetchone()
+        return _REPLY.validate_json(row[0]) if row else None
+
+    def outcomes(self, task: int) -> Iterator[tuple[Case, Ask, Reply | None]]:
+        """Each ask of `tasks()[task]`, in the data's order, with its reply or latest failure."""
+        rows = self._database.execute(
+            """
+            SELECT cases.record, key, shots, role, turn, sample,
+                   coalesce(replies.record, failures.record)
+            FROM asks JOIN cases USING (task, position)
+                LEFT JOIN replies USING (key) LEFT JOIN failures USING (key)
+            WHERE task = ? ORDER BY position, role, turn, sample
+            """,
+            (task,),
+        )
+        for case, key, shots, role, turn, sample, reply in rows:
+            request = self.request(key)
+            yield (
+                Case.model_validate_json(case),
+                Ask(key=key, request=request, shots=shots, role=role, turn=turn, sample=sample),
+                _REPLY.validate_json(reply) if reply else None,
+            )
+
+    def _save_request(self, key: str, request: Request) -> None:
+        # A prefix is most of a few-shot prompt, so it is stored once.
+        prefix = digest(request.prefix)
+        record = request.model_dump_json(exclude={"prefix"})
+        execute = self._database.execute
+        execute("INSERT OR IGNORE INTO prefixes VALUES (?, ?)", (prefix, request.prefix))
+        execute("INSERT OR IGNORE INTO requests VALUES (?, ?, ?)", (key, prefix, record))
