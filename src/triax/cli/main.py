@@ -1,5 +1,6 @@
 """The commands and their options. Each imports what it needs, so that `--help` is quick."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -151,4 +152,10 @@ def _exit_codes(interrupted: str = "") -> Iterator[None]:
 
 
 def main() -> None:
-    app(prog_name="triax")
+    # torch and transformers make a million lasting objects, which the collector would search again
+    # and again while they are imported, and once more at exit.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="triax")
+    finally:
+        gc.freeze()

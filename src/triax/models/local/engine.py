@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 _REQUESTS_AT_ONCE = 1024
 
 # A larger pass multiplies matrices faster, but spends more on attention that is masked away.
-_TOKENS_PER_PASS = {"cpu": 384, "mps": 1024, "cuda": 2048}
+_TOKENS_PER_PASS = {"cpu": 512, "mps": 1024, "cuda": 2048}
 
 _Outcomes: TypeAlias = Mapping[Span, Likelihood | Failure]
 

@@ -1,8 +1,6 @@
 """A local model as the rest of triax sees it."""
 
-import gc
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -27,8 +25,8 @@ class LocalModel:
         from triax.models.local.source import find_source
 
         self._source = find_source(name)
-        with _collector_paused():
-            from triax.models.local.hardware import choose_device, choose_dtype
+        # Only now, so that a wrong name is refused without the wait for torch.
+        from triax.models.local.hardware import choose_device, choose_dtype
 
         self._device = choose_device(options.device)
         self._dtype = choose_dtype(options.dtype, self._device, self._source.stored_dtype)
@@ -52,20 +50,7 @@ class LocalModel:
 
     def _loaded(self) -> "Engine":
         if self._engine is None:
-            with _collector_paused():
-                from triax.models.local.loading import load_engine
+            from triax.models.local.loading import load_engine
 
-                self._engine = load_engine(self._source, self._device, self._dtype)
+            self._engine = load_engine(self._source, self._device, self._dtype)
         return self._engine
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """These imports make a million lasting objects, which the collector would search in vain."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
