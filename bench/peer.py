@@ -62,6 +62,12 @@ def logprobs(work: Path) -> dict[int, list[float]]:
     return {row["doc_id"]: [float(reply[0]) for reply in row["filtered_resps"]] for row in rows}
 
 
+def metrics(work: Path) -> dict[str, float]:
+    """lm-eval's own scores, from the latest run under `work`."""
+    results = json.loads(max((work / "out").rglob("results_*.json")).read_bytes())
+    return results["results"]["peer"]
+
+
 def _rows(data_dir: Path, benchmark: str, subject: str, split: str) -> list[dict[str, object]]:
     """The rows with the columns that they have on the Hub."""
     name = f"{subject}_{split}.csv" if benchmark == "mmlu" else f"{subject}.csv"

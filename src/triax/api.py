@@ -57,6 +57,7 @@ def evaluate(
     dtype: str = "auto",
     device: str = "auto",
     data_dir: _Path | None = None,
+    encoding: str | None = None,
 ) -> Run:
     """Do what `triax run` does, with the same options. The same call again resumes.
 
@@ -71,6 +72,7 @@ def evaluate(
         prompt=prompt,
         seed=seed,
         data_dir=None if data_dir is None else Path(data_dir),
+        encoding=encoding,
     )
     folder = None if out is None else Path(out)
     job = Job(

@@ -22,10 +22,12 @@ def benchmark_named(name: str) -> Benchmark:
     return benchmark
 
 
-def open_data(name: str, data_dir: Path | None, *, demonstrations: bool) -> Dataset:
+def open_data(
+    name: str, data_dir: Path | None, *, demonstrations: bool, encoding: str | None = None
+) -> Dataset:
     # A folder that happens to share a benchmark's name does not hide the benchmark.
     if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 - these never raise
-        return read_bank(name, Path(name).expanduser())
+        return read_bank(name, Path(name).expanduser(), encoding)
     family, _, part = name.rstrip("/").partition("/")
     if family in installed("benchmarks"):
         benchmark = benchmark_named(family)

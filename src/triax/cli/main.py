@@ -29,6 +29,9 @@ DataDir = Annotated[
     Path | None,
     Option(metavar="DIR", help="Benchmarks in their publishers' layouts; or set TRIAX_DATA."),
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="A file's encoding, such as big5; by default detected.")
+]
 Limit = Annotated[
     int | None, Option(metavar="N", help="A seeded sample of N questions, stratified by subject.")
 ]
@@ -59,6 +62,7 @@ def run(
     device: Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
     seed: Seed = 0,
     data_dir: DataDir = None,
+    encoding: Encoding = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the plan and one exact prompt, and stop.")
     ] = False,
@@ -74,7 +78,7 @@ def run(
 
         if len(model) > 1:
             raise TriaxError("Give one --model, and run triax once for each.")
-        options = Options(shots, limit, variants, method, prompt, seed, data_dir)
+        options = Options(shots, limit, variants, method, prompt, seed, data_dir, encoding)
         job = Job(data, model[0], out, options, ModelOptions(dtype, device))
         if dry_run:
             show.dry_run(job.model.info.name, job.folder, job.dry_run(), as_json=as_json)
@@ -93,6 +97,7 @@ def preview(
     variants: Variants = "none",
     seed: Seed = 0,
     data_dir: DataDir = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Show questions as triax reads them. Needs no model."""
@@ -103,7 +108,7 @@ def preview(
         from triax.run.planning import cases_of
 
         options = Options(limit=limit, variants=variants, seed=seed)
-        dataset = open_data(data, data_dir, demonstrations=False)
+        dataset = open_data(data, data_dir, demonstrations=False, encoding=encoding)
         show.preview(dataset, cases_of(dataset, options), as_json=as_json)
 
 

@@ -1,5 +1,6 @@
 """A user's file -> a dataset, or one error that lists the bad rows."""
 
+import logging
 from pathlib import Path
 
 from triax.core.dataset import Dataset
@@ -11,18 +12,22 @@ from triax.readers.fields import Fields
 from triax.readers.rows import Row, csv_rows, jsonl_rows
 from triax.readers.text import read_text
 
+_log = logging.getLogger(__name__)
 _FORMS = {".csv": csv_rows, ".tsv": csv_rows, ".jsonl": jsonl_rows, ".ndjson": jsonl_rows}
 _PROBLEMS_SHOWN = 50
 
 
-def read_bank(name: str, path: Path) -> Dataset:
+def read_bank(name: str, path: Path, encoding: str | None = None) -> Dataset:
     form = _FORMS.get(path.suffix.lower())
     if form is None or path.is_dir():
         raise TriaxError(
             f"Cannot read {path}: triax reads files that end in {', '.join(_FORMS)}. "
             "Save the questions as CSV with the columns question,A,B,C,D,answer."
         )
-    text, encoding = read_text(path)
+    text, read_as = read_text(path, encoding)
+    if not encoding and not read_as.startswith("utf") and not text.isascii():
+        # A short file can be valid in several encodings, and then this is a guess.
+        _log.warning("Read %s as %s. If `triax preview` garbles it, use --encoding.", path, read_as)
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     rows = list(form(path, text)) if text.strip() else []
     if not rows:
@@ -35,7 +40,7 @@ def read_bank(name: str, path: Path) -> Dataset:
         heading = f"{path}: {len(problems):,} of {len(rows):,} rows cannot be used."
         raise TriaxError("\n  ".join([heading, *lines]))
     checksum = digest([question.model_dump() for question in questions])
-    return Dataset(name=name, questions=questions, checksum=checksum, encoding=encoding)
+    return Dataset(name=name, questions=questions, checksum=checksum, encoding=read_as)
 
 
 def _questions(rows: list[Row]) -> tuple[list[Question], dict[int, str]]:

@@ -36,11 +36,7 @@ class Fields:
                     f"it has an option {beyond_a_gap.upper()} but no {LABELS[len(letters)]}"
                 )
         options = values.get("choices") or [values[letter] for letter in letters]
-        tags = {
-            "subject" if folded(name) == "subject" else name.strip(): _tag(value)
-            for name, value in row.fields.items()
-            if folded(name) not in (*_NAMED, *letters)
-        }
+        tags = {name: _tag(v) for name, v in values.items() if name not in (*_NAMED, *letters)}
         return cls(
             named={name: _text(values.get(name), name) for name in _NAMED if name != "choices"},
             choices=_choices(options),

@@ -15,7 +15,7 @@ MAX_FILE_MEGABYTES = 200
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 
-def read_text(path: Path) -> tuple[str, str]:
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     try:
         if path.stat().st_size > MAX_FILE_MEGABYTES * 1_000_000:
@@ -23,9 +23,14 @@ def read_text(path: Path) -> tuple[str, str]:
         data = path.read_bytes()
     except OSError as error:
         raise TriaxError(f"Cannot read {path}: {error.strerror}.") from error
-    match = from_bytes(data, threshold=1.0, cp_isolation=_ENCODINGS).best()
+    # The library takes a byte order mark off by itself, and has no name for that.
+    tried = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
+    match = from_bytes(data, threshold=1.0, cp_isolation=tried).best()
     if match is None:
-        raise TriaxError(f"{path} is not text in an encoding that triax knows. Save it as UTF-8.")
+        raise TriaxError(
+            f"{path} is not text in {' or '.join(tried)}. "
+            "Save it as UTF-8, or name its encoding with --encoding."
+        )
     return str(match), match.encoding
 
 

@@ -51,7 +51,10 @@ class Job:
         if not data:
             raise TriaxError("Name a benchmark or a file of questions.")
         opened = (
-            open_data(name, options.data_dir, demonstrations=options.shots != 0) for name in data
+            open_data(
+                name, options.data_dir, demonstrations=options.shots != 0, encoding=options.encoding
+            )
+            for name in data
         )
         datasets = list({dataset.name: dataset for dataset in opened}.values())
         self.model: Model = open_model(model, model_options)

@@ -23,6 +23,7 @@ class Options:
     prompt: str = "official"
     seed: int = 0
     data_dir: Path | None = None
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         _check_at_least("--shots", self.shots, 0)

@@ -1,0 +1,80 @@
+import os
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+from types import SimpleNamespace
+
+import pytest
+import tiny
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from triax.cli.main import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_DATA = os.environ.get("TRIAX_DATA") and Path(os.environ["TRIAX_DATA"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TRIAX_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("TRIAX_DATA", raising=False)
+
+
+@pytest.fixture
+def real_data():
+    if not _DATA:
+        pytest.skip("set TRIAX_DATA to a folder that holds cmmlu and mmlu")
+    return _DATA
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory):
+    """The folder of a small Llama with random weights."""
+    return tiny.save(tmp_path_factory.mktemp("models") / "llama", "llama")
+
+
+@pytest.fixture
+def bank(tmp_path):
+    return tiny.write_bank(tmp_path / "bank.csv", 12)
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, and checks its exit code."""
+
+    def invoke(*arguments, code=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def server():
+    """A web server on loopback. It serves `files` by path, and notes what it is `asked` for."""
+    files, asked = {}, []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            body = files.get(self.path, b"")
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def do_HEAD(self):
+            self.send_error(401)
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
+        Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
+        yield SimpleNamespace(url=f"http://127.0.0.1:{http.server_port}", files=files, asked=asked)
+        http.shutdown()

@@ -1,0 +1,179 @@
+"""The engine against the slowest, plainest way to get a log-likelihood."""
+
+import pytest
+import tiny
+import torch
+
+from triax.core.requests import Failure, LikelihoodRequest, Likelihoods, TooLong
+from triax.models.local.engine import Engine
+from triax.models.local.limits import find_limits
+from triax.models.local.tokenizing import SpanMaker
+
+TOKENIZER = tiny.tokenizer()
+PREFIX = "".join(f"{row[0]} {row[1]}\n" for row in tiny.sums(3, start=100))
+REQUESTS = {
+    f"{name}{n}": LikelihoodRequest(prefix=prefix, body=row[0] * (1 + n % 3), continuations=options)
+    for n, row in enumerate(tiny.sums(12))
+    for name, prefix, options in [
+        ("letter", PREFIX, (" A", " B", " C")),
+        ("text", PREFIX, tuple(f" {text}" for text in row[1:5])),
+        ("short", "", (" A", " a longer option")),
+    ]
+}
+LONGROPE = {
+    "rope_type": "longrope",
+    "rope_theta": 10000.0,
+    "short_factor": [1.0] * 4,
+    "long_factor": [4.0] * 4,
+}
+
+
+def engine_of(network):
+    return Engine(network, SpanMaker(TOKENIZER), find_limits(network, TOKENIZER))
+
+
+def answers(engine, requests=REQUESTS):
+    replies = [item for batch in engine.answer(requests.items()) for item in batch.items()]
+    assert sorted(key for key, _ in replies) == sorted(requests)
+    return dict(replies)
+
+
+@torch.no_grad()
+def one_by_one(network, request):
+    start = len(TOKENIZER.encode(request.prompt))
+    for continuation in request.continuations:
+        tokens = torch.tensor(TOKENIZER.encode(request.prompt + continuation))
+        logprobs = network(tokens[None, :-1]).logits[0, start - 1 :].float().log_softmax(-1)
+        targets = tokens[start:]
+        total = logprobs.gather(1, targets[:, None]).sum().item()
+        yield total, bool((logprobs.argmax(-1) == targets).all())
+
+
+def assert_right(network, replies):
+    for key, reply in replies.items():
+        logprobs, greedy = zip(*one_by_one(network, REQUESTS[key]), strict=True)
+        assert reply.logprobs == pytest.approx(logprobs, abs=2e-4), key
+        assert reply.greedy == greedy
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings", "why_plain"),
+    [
+        ("llama", {}, None),
+        ("gpt2", {"n_positions": 200}, None),
+        ("qwen2", {}, None),
+        ("qwen3", {}, None),
+        ("opt", {"ffn_dim": 64, "word_embed_proj_dim": 32}, None),
+        ("mixtral", {"num_local_experts": 4}, None),
+        ("mistral", {"sliding_window": 4096}, None),
+        ("mistral", {"sliding_window": 64}, "sliding window of 64"),
+        ("mistral", {"sliding_window": 4}, "sliding window of 4"),
+        ("gemma2", {"sliding_window": 64}, "sliding window of 64"),
+        (
+            "phi3",
+            {"rope_parameters": LONGROPE, "original_max_position_embeddings": 64},
+            "position encoding changes after 64",
+        ),
+        ("mamba", {"state_size": 4}, "state-space"),
+        ("bloom", {}, "self-check"),
+        ("mpt", {}, "self-check"),
+        ("gpt_neo", {"attention_types": [[["global", "local"], 1]]}, "self-check"),
+    ],
+)
+def test_every_architecture_gives_the_plain_numbers(architecture, settings, why_plain, caplog):
+    network = tiny.network(architecture, **settings)
+    assert_right(network, answers(engine_of(network)))
+    said = [r.getMessage() for r in caplog.records if r.name.startswith("triax")]
+    assert len(said) == (why_plain is not None)
+    assert all("plain batches" in line and why_plain in line for line in said)
+
+
+def test_the_prefix_is_read_once_and_logits_are_made_only_where_scored():
+    network = tiny.network("llama")
+    engine = engine_of(network)
+    read, predicted = [], []
+    network.model.embed_tokens.register_forward_pre_hook(lambda _, x: read.append(x[0].numel()))
+    network.lm_head.register_forward_pre_hook(lambda _, x: predicted.append(x[0].shape[1]))
+    letters = {key: request for key, request in REQUESTS.items() if key.startswith("letter")}
+    answers(engine, letters)
+    prompts = [TOKENIZER.encode(request.prompt) for request in letters.values()]
+    assert sum(read) == len({tuple(p[: n + 1]) for p in prompts for n in range(len(p))})
+    assert sum(predicted) == len(letters)
+
+
+def test_greedy_says_whether_each_token_was_the_most_likely():
+    network = tiny.network("gpt2")
+    [favourite] = TOKENIZER.encode(" B")
+    boost = torch.zeros(512).index_fill(0, torch.tensor(favourite), 100)
+    network.lm_head.register_forward_hook(lambda _, __, logits: logits + boost)
+    request = LikelihoodRequest(
+        prefix="", body="Answer:", continuations=(" A", " B", " B B", " B A")
+    )
+    assert answers(engine_of(network), {"k": request})["k"].greedy == (False, True, True, False)
+
+
+def test_sums_are_made_in_float32_from_half_precision_logits():
+    replies = answers(engine_of(tiny.network("llama").to(torch.bfloat16)))
+    values = torch.tensor([v for n in range(12) for v in replies[f"letter{n}"].logprobs])
+    assert (values.bfloat16().float() != values).float().mean() > 0.9
+
+
+def test_the_window_holds_all_but_the_last_token():
+    request = REQUESTS["letter0"]
+    length = len(TOKENIZER.encode(request.prompt))
+    fits, too_long = (
+        answers(engine_of(tiny.network("gpt2", n_positions=window)), {"k": request})["k"]
+        for window in (length, length - 1)
+    )
+    assert isinstance(fits, Likelihoods)
+    assert too_long == TooLong(tokens=length, window=length - 1)
+
+
+def fail_when(network, condition, error):
+    def check(_, arguments):
+        if condition(arguments[0]):
+            raise error
+
+    network.get_input_embeddings().register_forward_pre_hook(check)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "room", "error"),
+    [
+        ("llama", 40, torch.OutOfMemoryError("CUDA")),
+        ("llama", 40, RuntimeError("MPS backend out of memory")),
+        ("bloom", 200, RuntimeError("DefaultCPUAllocator: can't allocate memory")),
+    ],
+)
+def test_out_of_memory_halves_the_batch_and_goes_on(architecture, room, error, caplog):
+    network = tiny.network(architecture)
+    engine = engine_of(network)
+    fail_when(network, lambda ids: ids.numel() > room, error)
+    replies = answers(engine)
+    assert "Out of memory: now 256 tokens" in caplog.text
+    assert_right(tiny.network(architecture), replies)
+
+
+def test_a_request_too_large_for_memory_fails_alone():
+    network = tiny.network("bloom")
+    engine = engine_of(network)
+    fail_when(network, lambda ids: ids.shape[1] > 300, MemoryError())
+    huge = LikelihoodRequest(prefix=PREFIX * 8, body="?", continuations=(" A", " B"))
+    replies = answers(engine, {**REQUESTS, "huge": huge})
+    assert replies.pop("huge").cause == "out_of_memory"
+    assert_right(network, replies)
+
+
+def test_other_errors_are_not_taken_for_lack_of_memory():
+    network = tiny.network("llama")
+    engine = engine_of(network)
+    fail_when(network, lambda ids: True, RuntimeError("shapes differ"))
+    with pytest.raises(RuntimeError, match="shapes differ"):
+        answers(engine)
+
+
+def test_an_overflow_is_a_failure_and_not_an_answer():
+    network = tiny.network("llama")
+    engine = engine_of(network)
+    network.lm_head.register_forward_hook(lambda _, __, logits: logits * torch.nan)
+    assert all(isinstance(reply, Failure) for reply in answers(engine).values())
