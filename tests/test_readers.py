@@ -67,6 +67,11 @@ def test_one_symbol_in_an_english_file_survives(option, encoding):
     assert read(content, encoding=encoding)[0].choices[0] == option
 
 
+@pytest.mark.parametrize("option", ["ΔH = ΔU + PΔV", "10 Ω", "25 °C", "aaa压"])
+def test_utf_8_is_never_taken_for_another_encoding(option):
+    assert read(f"{HEADER}Which?,{option},b,c,d,A\n")[0].choices[0] == option
+
+
 @pytest.mark.parametrize(("option", "encoding"), [("25 °C", "cp1252"), ("變壓器", "big5")])
 def test_a_guessed_encoding_is_named_and_can_be_overruled(option, encoding, cli):
     Path("short.csv").write_text(f"{HEADER}Which?,{option},b,c,d,A\n", encoding=encoding)
@@ -190,9 +195,7 @@ def test_any_cells_come_back_as_they_were_written(rows, delimiter):
     csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(
         [("question", "A", "B", "answer"), *rows]
     )
-    assert [
-        (q.text, *q.choices, q.gold) for q in read(text.getvalue(), encoding="utf-8-sig")
-    ] == rows
+    assert [(q.text, *q.choices, q.gold) for q in read(text.getvalue())] == rows
 
 
 values = st.recursive(

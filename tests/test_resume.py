@@ -208,6 +208,26 @@ def test_a_report_that_does_not_fit_leaves_the_old_files(model, bank):
     assert files() == before
 
 
+def test_files_that_are_not_ours_are_never_overwritten(model, bank, cli):
+    Path("report.html").write_text("mine")
+    assert "would overwrite" in cli("run", bank, "-m", model, "--out", ".", code=2).stderr
+    assert Path("report.html").read_text() == "mine"
+
+
+def test_results_kept_beside_the_weights_do_not_change_the_model(model, bank, asked, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "model")
+    for _ in range(2):
+        triax.evaluate(bank, folder, out=folder)
+    assert len(asked) == 12
+
+
+def test_scores_are_never_those_of_a_later_command(model, bank):
+    first = triax.evaluate(bank, model, limit=5)
+    triax.evaluate(bank, model, limit=2)
+    with pytest.raises(triax.TriaxError, match="has been run again"):
+        first.scores()
+
+
 def from_a_newer_format(path):
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 2")

@@ -15,6 +15,7 @@ from triax.models.providers import ModelOptions
 from triax.report.derived import write_derived
 from triax.run.job import Job, Observer
 from triax.run.options import Options
+from triax.store.files import home_expanded
 from triax.store.folder import DATABASE, reading
 from triax.store.store import Store
 
@@ -36,10 +37,14 @@ class Run:
         return self.summary.results
 
     def scores(self) -> list[Score]:
-        """The folder's scores as they are now, with the fields of `scores.jsonl`."""
+        """Read from the folder, with the fields of `scores.jsonl`."""
         scores: list[Score] = []
         with _stored_run(self.path) as (store, model):
-            summarise(store, model, scores.append)
+            if summarise(store, model, scores.append) != self.summary:
+                raise TriaxError(
+                    f"{self.path} has been run again since these results. Take `scores()` before "
+                    "the next run, give each run its own `out`, or call `load_run` for the latest."
+                )
         return scores
 
 
@@ -83,8 +88,9 @@ def evaluate(
 
 def load_run(path: _Path) -> Run:
     """Score a run folder's stored replies. Needs no model and no data, and writes nothing."""
-    with _stored_run(Path(path)) as (store, model):
-        return Run(Path(path), summarise(store, model, lambda score: None))
+    folder = home_expanded(fspath(path))
+    with _stored_run(folder) as (store, model):
+        return Run(folder, summarise(store, model, lambda score: None))
 
 
 def rewrite_report(path: Path) -> Run:

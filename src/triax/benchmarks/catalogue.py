@@ -8,6 +8,7 @@ from triax.core.dataset import Dataset
 from triax.core.errors import TriaxError, did_you_mean
 from triax.plugins import installed
 from triax.readers.bank import read_bank
+from triax.store.files import home_expanded
 
 
 def benchmarks() -> list[Benchmark]:
@@ -17,7 +18,9 @@ def benchmarks() -> list[Benchmark]:
 def benchmark_named(name: str) -> Benchmark:
     entries = installed("benchmarks")
     if name not in entries:
-        raise TriaxError(f"There is no benchmark {name}.{did_you_mean(name, entries)}")
+        raise TriaxError(
+            f"{name} is not the name of a whole benchmark.{did_you_mean(name, entries)}"
+        )
     benchmark: Benchmark = entries[name].load()
     return benchmark
 
@@ -26,8 +29,8 @@ def open_data(
     name: str, data_dir: Path | None, *, demonstrations: bool, encoding: str | None = None
 ) -> Dataset:
     # A folder that happens to share a benchmark's name does not hide the benchmark.
-    if os.path.isfile(os.path.expanduser(name)):  # noqa: PTH111, PTH113 - these never raise
-        return read_bank(name, Path(name).expanduser(), encoding)
+    if os.path.isfile(home_expanded(name)):
+        return read_bank(name, home_expanded(name), encoding)
     family, _, part = name.rstrip("/").partition("/")
     if family in installed("benchmarks"):
         benchmark = benchmark_named(family)
@@ -37,7 +40,7 @@ def open_data(
                 f"There is no benchmark {name}.{nearest} `triax list {family}` shows its parts."
             )
         return benchmark.load(part or None, _data_dir(data_dir), demonstrations=demonstrations)
-    if os.path.isdir(name):  # noqa: PTH112
+    if os.path.isdir(name):
         raise TriaxError(f"{name} is a folder. Name the files in it that hold questions.")
     raise TriaxError(
         f"There is no file or benchmark {name}.{_nearest(name)} `triax list` shows the benchmarks."
@@ -48,8 +51,8 @@ def _data_dir(given: Path | None) -> Path | None:
     folder = given or os.environ.get("TRIAX_DATA")
     if not folder:
         return None
-    path = Path(folder).expanduser()
-    if not path.is_dir():
+    path = home_expanded(folder)
+    if not os.path.isdir(path):
         origin = "--data-dir" if given else "TRIAX_DATA"
         raise TriaxError(f"{origin} names {folder}, which is not a folder. Correct or omit it.")
     return path
@@ -58,6 +61,6 @@ def _data_dir(given: Path | None) -> Path | None:
 def _nearest(name: str) -> str:
     known = [b.name for b in benchmarks()]
     known += [f"{b.name}/{part}" for b in benchmarks() for part in b.parts()]
-    if Path(name).suffix:
+    if Path(name).suffix and os.path.isdir(Path(name).parent):
         known = [str(path) for path in Path(name).parent.glob("*.*")]
     return did_you_mean(name, known)

@@ -51,6 +51,8 @@ def locate(
 
     endpoint = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
     pooch.get_logger().setLevel(logging.WARNING)
+    if data_dir is not None:
+        _log.warning("There is no %s.", data_dir / benchmark / missing[0])
     if not (cache / archive.file).is_file():
         _log.info("Downloading %s (%d MB) to %s", benchmark, archive.megabytes, cache)
     try:

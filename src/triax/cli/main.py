@@ -1,6 +1,8 @@
 """The commands and their options. Each imports what it needs, so that `--help` is quick."""
 
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -151,6 +153,8 @@ def _exit_codes(interrupted: str = "") -> Iterator[None]:
     except TriaxError as error:
         say(f"Error: {error}", "red")
         raise typer.Exit(BAD_INPUT) from None
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         say(f"Interrupted. {interrupted}".strip())
         raise typer.Exit(INTERRUPTED) from None

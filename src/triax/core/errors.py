@@ -11,5 +11,5 @@ class TriaxError(Exception):
 def did_you_mean(name: str, known: Iterable[str], prefix: str = "") -> str:
     """A sentence, with a space before it, that offers the nearest known name; or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=1)
     return f" Did you mean {prefix}{by_folded[nearest[0]]}?" if nearest else ""

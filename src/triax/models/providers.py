@@ -21,7 +21,7 @@ class ModelOptions:
 def open_model(name: str, options: ModelOptions) -> Model:
     """Checks the name and the options, and loads no weights."""
     provider = "transformers"
-    if (match := _PROVIDER.fullmatch(name)) and not os.path.isdir(name):  # noqa: PTH112
+    if (match := _PROVIDER.fullmatch(name)) and not os.path.isdir(name):
         provider, name = match.groups()
     entry = installed("models").get(provider)
     if entry is None:

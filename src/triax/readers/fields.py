@@ -30,7 +30,7 @@ class Fields:
             raise ValueError(row.problem)
         values = {folded(name): value for name, value in row.fields.items()}
         letters = list(takewhile(values.__contains__, _OPTION_COLUMNS))
-        for beyond_a_gap in _OPTION_COLUMNS[len(letters) + 1 : len(letters) + 2]:
+        for beyond_a_gap in _OPTION_COLUMNS[len(letters) + 1 : 8]:
             if beyond_a_gap in values:
                 raise ValueError(
                     f"it has an option {beyond_a_gap.upper()} but no {LABELS[len(letters)]}"

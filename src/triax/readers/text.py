@@ -25,7 +25,9 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
         raise TriaxError(f"Cannot read {path}: {error.strerror}.") from error
     # The library takes a byte order mark off by itself, and has no name for that.
     tried = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
-    match = from_bytes(data, threshold=1.0, cp_isolation=tried).best()
+    matches = from_bytes(data, threshold=1.0, cp_isolation=tried)
+    # Bytes are not valid UTF-8 by accident, but the library can rank "ΔH" below "Î”H".
+    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None:
         raise TriaxError(
             f"{path} is not text in {' or '.join(tried)}. "

@@ -7,6 +7,7 @@ from triax.core.requests import ModelInfo
 from triax.core.results import Summary
 from triax.report.page import page
 from triax.store.files import replacing
+from triax.store.folder import PAGE, SCORES, SUMMARY
 from triax.store.store import Store
 
 
@@ -17,9 +18,9 @@ def summary_json(summary: Summary) -> bytes:
 def write_derived(folder: Path, store: Store, model: ModelInfo) -> Summary:
     """All three are written out before any takes its place, so a full disk changes none."""
     with (
-        replacing(folder / "summary.json") as summary_file,
-        replacing(folder / "report.html") as page_file,
-        replacing(folder / "scores.jsonl") as scores_file,
+        replacing(folder / SUMMARY) as summary_file,
+        replacing(folder / PAGE) as page_file,
+        replacing(folder / SCORES) as scores_file,
     ):
         summary = summarise(
             store, model, lambda score: scores_file.write(score.model_dump_json().encode() + b"\n")

@@ -1,5 +1,6 @@
 """One command's work: its data, its model and its folder."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,8 +16,11 @@ from triax.models.providers import ModelOptions, open_model
 from triax.report.derived import write_derived
 from triax.run.options import Options
 from triax.run.planning import Planner
+from triax.store.files import home_expanded
 from triax.store.folder import reading, writing
 from triax.store.store import Store
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ class Job:
         )
         datasets = list({dataset.name: dataset for dataset in opened}.values())
         self.model: Model = open_model(model, model_options)
-        self.folder = out or _default_folder(datasets, self.model.info)
+        self.folder = home_expanded(out) if out else _default_folder(datasets, self.model.info)
         self._planners = [Planner(dataset, options, self.model.info) for dataset in datasets]
 
     def dry_run(self) -> list[TaskPlan]:
@@ -76,23 +80,26 @@ class Job:
 
     def _ask_until_done(self, store: Store, observer: Observer) -> None:
         asked: set[str] = set()  # So that a failed request waits for the next run.
-        answered = 0
+        done = total = 0
         plan_again = True
         while plan_again:
-            store.save_plan(
-                self.model.info, [(p.task, p.plan(store.reply)) for p in self._planners]
-            )
+            plan = [(planner.task, planner.plan(store.reply)) for planner in self._planners]
+            store.save_plan(self.model.info, plan)
             keys = [key for key in store.unanswered() if key not in asked]
             if not keys:
-                return
+                break
             asked.update(keys)
+            total = max(total, done + len(keys))
             plan_again = False
-            observer.on_progress(answered, len(asked))
+            observer.on_progress(done, total)
             for replies in self.model.answer((key, store.request(key)) for key in keys):
                 store.save_replies(replies)
-                answered += len(replies)
-                observer.on_progress(answered, len(asked))
-                plan_again |= any(isinstance(reply, TooLong) for reply in replies.values())
+                too_long = sum(isinstance(reply, TooLong) for reply in replies.values())
+                plan_again |= too_long > 0
+                done += len(replies) - too_long
+                observer.on_progress(done, total)
+        if done < total:
+            observer.on_progress(total, total)  # The rest were skipped.
 
     def _survey(self, store: Store | None) -> list[TaskPlan]:
         if store and (earlier := store.model()):
@@ -122,13 +129,13 @@ def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> Non
             f"{folder} holds a run of another model, {earlier.source}. "
             f"Choose another --out for {model.name}."
         )
+    if changed := [k for k, value in model.identity.items() if earlier.identity.get(k) != value]:
+        _log.warning("The model's %s is not the last run's, so it is asked afresh.", changed[0])
 
 
 def _default_folder(datasets: Sequence[Dataset], model: ModelInfo) -> Path:
     """Readable, with a hash so that two files or models of the same name do not share it."""
-    sources = [
-        d.name if d.published else str(Path(d.name).expanduser().resolve()) for d in datasets
-    ]
+    sources = [d.name if d.published else str(home_expanded(d.name).resolve()) for d in datasets]
     data = "+".join(d.name if d.published else Path(d.name).stem for d in datasets)
     names = [re.sub(r"[^\w.+]+", "-", name)[:36] for name in (data, Path(model.source).name)]
     return Path("runs", "_".join([*names, digest(sources, model.source)[:6]]))

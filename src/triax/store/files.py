@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or as it was."""
+"""Paths as users type them, and writing a file so that it is either whole or as it was."""
 
 import os
 import secrets
@@ -6,6 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+
+def home_expanded(path: str | Path) -> Path:
+    """Unlike `Path.expanduser`, this leaves a name such as `~$bank.xlsx` as it is."""
+    return Path(os.path.expanduser(path))
 
 
 @contextmanager

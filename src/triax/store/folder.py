@@ -8,12 +8,14 @@ from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from triax.core.errors import TriaxError
 from triax.core.results import FORMAT_VERSION
 from triax.store.store import Store
 
 DATABASE = "run.sqlite"
+SUMMARY, PAGE, SCORES = DERIVED = ("summary.json", "report.html", "scores.jsonl")
 _LOCK = ".lock"
 _BUSY_SECONDS = 60
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,6 +27,12 @@ def writing(folder: Path) -> Iterator[Store]:
     with plain_disk_errors(folder):
         if folder.exists() and not folder.is_dir():
             raise TriaxError(f"{folder} is a file. Give --out a folder.")
+        if not (folder / DATABASE).exists():
+            for name in (name for name in DERIVED if (folder / name).exists()):
+                raise TriaxError(
+                    f"{folder} is not a run folder, and a run would overwrite its {name}. "
+                    "Move that file, or choose another --out."
+                )
         folder.mkdir(parents=True, exist_ok=True)
         with _connect(folder, "rwc") as database:
             _has_schema(database, folder)  # Refuses a foreign folder before it gains a lock file.
@@ -64,6 +72,11 @@ def plain_disk_errors(folder: Path) -> Iterator[None]:
         raise TriaxError(
             f"Cannot use {folder / DATABASE}: {error}. Check that it is a triax run that you "
             "may write to, restore it from a copy, or use another folder."
+        ) from error
+    except ValidationError as error:
+        raise TriaxError(
+            f"{folder / DATABASE} holds a record that this triax cannot read. It is damaged, or "
+            "from a newer triax. Upgrade, restore it from a copy, or use another folder."
         ) from error
     except OSError as error:
         if error.errno in _NO_ROOM:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,8 +20,13 @@ from huggingface_hub.errors import (
 
 from triax.core.digest import digest
 from triax.core.errors import TriaxError, did_you_mean
+from triax.store.files import home_expanded
 
-_MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja", ".tiktoken"}
+# Weights, configuration and tokenizer; not the logs and results that people keep beside them.
+_MODEL_FILES = re.compile(
+    r".*\.(safetensors|bin|model|tiktoken|jinja)"
+    r"|.*(config|index|token|vocab|merges|tekken|template).*\.(json|txt)"
+)
 _NOT_CAUSAL = ("ForMaskedLM", "Classification", "ForQuestionAnswering")
 _SUGGESTED = ("HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2")
 
@@ -36,8 +42,8 @@ class Source:
 
 
 def find_source(name: str) -> Source:
-    on_hub = not (name and os.path.isdir(os.path.expanduser(name)))  # noqa: PTH111, PTH112
-    folder = _hub_snapshot(name) if on_hub else Path(name).expanduser().resolve()
+    on_hub = not (name and os.path.isdir(home_expanded(name)))
+    folder = _hub_snapshot(name) if on_hub else home_expanded(name).resolve()
     config = _causal_config(name, folder)
     return Source(
         location=name if on_hub else str(folder),
@@ -97,7 +103,7 @@ def _digest_of_files(folder: Path) -> str:
             return path.name, hashlib.file_digest(file, "sha256").hexdigest()
 
     try:
-        paths = sorted(p for p in folder.iterdir() if p.suffix in _MODEL_FILES and p.is_file())
+        paths = sorted(p for p in folder.iterdir() if _MODEL_FILES.fullmatch(p.name))
         with ThreadPoolExecutor() as pool:
             return digest(list(pool.map(file_digest, paths)))
     except OSError as error:
@@ -112,5 +118,5 @@ def _known_models(name: str) -> Iterator[str]:
     yield from _SUGGESTED
     for cached in Path(constants.HF_HUB_CACHE).glob("models--*/snapshots"):
         yield cached.parent.name.removeprefix("models--").replace("--", "/")
-    for config in Path(name).parent.glob("*/config.json"):
-        yield str(config.parent)
+    if os.path.isdir(Path(name).parent):
+        yield from (str(config.parent) for config in Path(name).parent.glob("*/config.json"))
