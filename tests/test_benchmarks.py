@@ -4,9 +4,14 @@ import pytest
 import tiny
 
 from triax import TriaxError
-from triax.benchmarks.catalogue import open_data
+from triax.benchmarks.catalogue import open_data as open_with
 from triax.benchmarks.cmmlu import CMMLU
 from triax.benchmarks.mmlu import MMLU
+from triax.readers.settings import ReadSettings
+
+
+def open_data(name, data_dir, demonstrations):
+    return open_with(name, data_dir, ReadSettings(), demonstrations=demonstrations)
 
 
 def test_the_subjects_fall_into_the_publishers_groups():

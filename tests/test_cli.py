@@ -34,7 +34,7 @@ def test_a_real_model_on_the_example_with_a_progress_bar():
     assert process.returncode == 0, drawn
     assert all(part in drawn.decode() for part in ("━", "24/24"))
     assert "plain batches" not in drawn.decode()
-    assert all(part in table for part in ("95% interval", "25.0%", "24 ok", "sector: safety"))
+    assert all(part in table for part in ("95% interval", "25.0%", "24 ok", "by sector"))
 
 
 def test_the_run_folders_files_agree(cli, model, bank):
@@ -83,7 +83,7 @@ def test_a_sample_of_cmmlu_is_a_mean_over_subjects(cli, model, real_data):
     subjects = [group.metrics["accuracy"].value for group in result.groups["subject"].values()]
     assert result.metrics["accuracy"].value == pytest.approx(sum(subjects) / 67)
     assert set(result.groups) == {"subject", "category", "china_specific", "level"}
-    assert all(part in table for part in ("mean over subjects", "category: STEM", "not comparable"))
+    assert all(part in table for part in ("mean over subjects", "STEM", "not comparable"))
 
 
 def test_a_dry_run_shows_the_prompt_and_writes_nothing(cli, model, bank):
@@ -124,8 +124,10 @@ def test_list(cli):
         ("--limit 0", "--limit takes a whole number, 1 or more"),
         ("--shots -1", "--shots takes a whole number, 0 or more"),
         ("--prompt lmeval", "Did you mean lm-eval?"),
-        ("--method guess", "--method takes auto or letter or text"),
+        ("--method guess", "--method takes auto, letter, text"),
         ("--variants some", "--variants takes none"),
+        ("--temperature nan", "--temperature takes a number"),
+        ("--max-tokens 0", "--max-tokens takes"),
         ("--dtype float", "--dtype takes auto, float32"),
         ("--device tpu", "no device tpu"),
         ("-m second", "Give one --model"),

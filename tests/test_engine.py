@@ -5,9 +5,7 @@ import tiny
 import torch
 
 from triax.core.requests import Failure, LikelihoodRequest, Likelihoods, TooLong
-from triax.models.local.engine import Engine
-from triax.models.local.limits import find_limits
-from triax.models.local.tokenizing import SpanMaker
+from triax.models.local.loading import engine_for
 
 TOKENIZER = tiny.tokenizer()
 PREFIX = "".join(f"{row[0]} {row[1]}\n" for row in tiny.sums(3, start=100))
@@ -29,7 +27,7 @@ LONGROPE = {
 
 
 def engine_of(network):
-    return Engine(network, SpanMaker(TOKENIZER), find_limits(network, TOKENIZER))
+    return engine_for(network, TOKENIZER)
 
 
 def answers(engine, requests=REQUESTS):

@@ -6,7 +6,7 @@ from triax.analysis.result import Tally
 from triax.core.questions import Case, Question
 from triax.core.requests import Ask, Failure, LikelihoodRequest, Likelihoods, TooLong
 from triax.core.results import Task
-from triax.scoring.choice import score_choice
+from triax.scoring.score import score_case
 
 
 def reply(*logprobs):
@@ -28,7 +28,7 @@ def result_of(outcomes, **settings):
     request = LikelihoodRequest(prefix="", body="", continuations=())
     tally = Tally(task)
     for case, reply in outcomes:
-        tally.add(case, score_choice(task, case, Ask(key="", request=request, shots=0), reply))
+        tally.add(case, score_case(task, case, Ask(key="", request=request, shots=0), reply))
     return tally.result()
 
 

@@ -12,6 +12,7 @@ from triax.core.errors import TriaxError
 from triax.core.requests import ModelInfo
 from triax.core.results import Result, Score, Summary
 from triax.models.providers import ModelOptions
+from triax.readers.settings import ReadSettings
 from triax.report.derived import write_derived
 from triax.run.job import Job, Observer
 from triax.run.options import Options
@@ -59,10 +60,19 @@ def evaluate(
     method: str = "auto",
     prompt: str = "official",
     seed: int = 0,
+    chat: bool | None = None,
+    system: str | None = None,
+    temperature: float = 0,
+    max_tokens: int | None = None,
+    extract: str | None = None,
     dtype: str = "auto",
     device: str = "auto",
     data_dir: _Path | None = None,
     encoding: str | None = None,
+    columns: str | None = None,
+    sheet: str | Sequence[str] = (),
+    answer_index: int | str | None = None,
+    skip_bad_rows: bool = False,
 ) -> Run:
     """Do what `triax run` does, with the same options. The same call again resumes.
 
@@ -76,8 +86,19 @@ def evaluate(
         method=method,
         prompt=prompt,
         seed=seed,
+        chat=chat,
+        system=system,
+        temperature=temperature,
+        max_tokens=max_tokens,
+        extract=extract,
         data_dir=None if data_dir is None else Path(data_dir),
-        encoding=encoding,
+        reading=ReadSettings(
+            encoding=encoding,
+            columns=columns,
+            sheets=(sheet,) if isinstance(sheet, str) else tuple(sheet),
+            answer_index=None if answer_index is None else str(answer_index),
+            skip_bad_rows=skip_bad_rows,
+        ),
     )
     folder = None if out is None else Path(out)
     job = Job(

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from triax.core.dataset import Average
+from triax.core.questions import Case
 from triax.core.results import Estimate, Task
 from triax.stats.proportion import macro_proportion
 
@@ -15,6 +16,9 @@ class Marked(NamedTuple):
 
     correct: bool
     correct_norm: bool
+    unreadable: bool
+    written: bool
+    credit: float | None
     chance: float
     cluster: Hashable
     subject: str
@@ -34,8 +38,20 @@ def accuracy_metrics(marks: Sequence[Marked], task: Task) -> dict[str, Estimate]
         metrics["accuracy_norm"] = _share(strata[task.average], "correct_norm")
     if len(by_subject) > 1:
         metrics |= {f"accuracy_{way}": _share(parts, "correct") for way, parts in strata.items()}
+    if multi := [mark for mark in marks if mark.credit is not None]:
+        metrics["partial_credit"] = _share([multi], "credit")
+    if any(mark.written for mark in marks):
+        metrics["unreadable_rate"] = _share([marks], "unreadable")
     metrics["chance"] = _chance(strata[task.average])
     return metrics
+
+
+def chance_of(case: Case) -> float:
+    """A written answer cannot be guessed."""
+    options = len(case.labels)
+    if case.question.kind == "multi":
+        return 1 / float(2**options - 1)
+    return 1 / options if options else 0
 
 
 def _share(strata: Sequence[Sequence[Marked]], field: str) -> Estimate:

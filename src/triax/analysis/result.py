@@ -4,13 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import get_args
 
-from triax.analysis.accuracy import Marked, accuracy_metrics
+from triax.analysis.accuracy import Marked, accuracy_metrics, chance_of
 from triax.core.questions import ORIGINAL, Case
 from triax.core.results import Group, Result, Score, Status, Task
+from triax.scoring.extract.reading import Unreadable
 
 # A column with more values than this is an explanation or an id, not a way to group questions.
 MAX_GROUPS = 200
 
+_CUT_OFF_SHARE = 0.05
 _NOT_COMPARABLE = "not comparable with published scores"
 
 
@@ -28,6 +30,7 @@ class Tally:
         self._first_reasons: dict[Status, str | None] = {}
         self._shots: Counter[int] = Counter()
         self._ties = 0
+        self._cut_off = 0
 
     def add(self, case: Case, score: Score) -> None:
         if case.variant != ORIGINAL:
@@ -37,13 +40,18 @@ class Tally:
         self._first_reasons.setdefault(score.status, score.reason)
         question = case.question
         # Named before the check, so that a group with nothing scored is still shown.
-        groups = [self._groups[tag][value] for tag, value in question.tags.items()]
+        tags = {"kind": question.kind, **question.tags}
+        groups = [self._groups[tag][value] for tag, value in tags.items()]
+        self._cut_off += score.reason == Unreadable.CUT_OFF.value
         if score.correct is None:
             return
         mark = Marked(
             correct=score.correct,
-            correct_norm=bool(score.correct_norm),
-            chance=1 / len(case.labels),
+            correct_norm=score.correct if score.correct_norm is None else score.correct_norm,
+            unreadable=score.status == "unreadable",
+            written=score.response is not None,
+            credit=score.credit,
+            chance=chance_of(case),
             cluster=question.cluster or len(self._marks),
             subject=question.subject,
         )
@@ -66,10 +74,11 @@ class Tally:
                     for value in sorted(groups)
                 }
                 for tag, groups in self._groups.items()
-                if len(groups) <= MAX_GROUPS
+                if len(groups) <= MAX_GROUPS and (tag != "kind" or len(groups) > 1)
             },
             shots_used={str(shots): n for shots, n in sorted(self._shots.items(), reverse=True)},
             ties=self._ties,
+            bad_rows=task.bad_rows,
             comparable=whole if task.published else None,
             notes=list(self._notes()),
         )
@@ -82,6 +91,16 @@ class Tally:
                 f"Incomplete: no reply for {counts['failed']:,} of {asked:,} questions "
                 f"({reasons['failed']}). They are left out; the same command asks for just those."
             )
+        if self._cut_off > _CUT_OFF_SHARE * len(self._marks):
+            yield (
+                f"{self._cut_off / len(self._marks):.0%} of the replies were cut off before their "
+                "answer, and count as wrong. Raise --max-tokens."
+            )
+        if counts["ungraded"]:
+            yield f"Open questions, answered but not graded: {counts['ungraded']:,} of {asked:,}."
+        if task.bad_rows:
+            yield f"Bad rows left out by --skip-bad-rows: {task.bad_rows:,}."
+        yield from task.notes
         if counts["skipped"]:
             yield (
                 f"Skipped and left out: {counts['skipped']:,} of {asked:,} questions "

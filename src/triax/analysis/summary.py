@@ -5,7 +5,7 @@ from collections.abc import Callable
 from triax.analysis.result import Tally
 from triax.core.requests import ModelInfo
 from triax.core.results import Score, Summary
-from triax.scoring.choice import score_choice
+from triax.scoring.score import score_case
 from triax.store.store import Store
 
 
@@ -15,7 +15,7 @@ def summarise(store: Store, model: ModelInfo, on_score: Callable[[Score], object
     for number, task in enumerate(store.tasks()):
         tally = Tally(task)
         for case, ask, reply in store.outcomes(number):
-            score = score_choice(task, case, ask, reply)
+            score = score_case(task, case, ask, reply)
             tally.add(case, score)
             on_score(score)
         results[task.name] = tally.result()

@@ -8,6 +8,8 @@ from triax.core.dataset import Dataset
 from triax.core.errors import TriaxError, did_you_mean
 from triax.plugins import installed
 from triax.readers.bank import read_bank
+from triax.readers.settings import ReadSettings
+from triax.readers.sources import HUB
 from triax.store.files import home_expanded
 
 
@@ -26,11 +28,11 @@ def benchmark_named(name: str) -> Benchmark:
 
 
 def open_data(
-    name: str, data_dir: Path | None, *, demonstrations: bool, encoding: str | None = None
+    name: str, data_dir: Path | None, reading: ReadSettings, *, demonstrations: bool
 ) -> Dataset:
     # A folder that happens to share a benchmark's name does not hide the benchmark.
-    if os.path.isfile(home_expanded(name)):
-        return read_bank(name, home_expanded(name), encoding)
+    if name.startswith(HUB) or os.path.isfile(home_expanded(name)):
+        return read_bank(name, reading)
     family, _, part = name.rstrip("/").partition("/")
     if family in installed("benchmarks"):
         benchmark = benchmark_named(family)
@@ -40,8 +42,8 @@ def open_data(
                 f"There is no benchmark {name}.{nearest} `triax list {family}` shows its parts."
             )
         return benchmark.load(part or None, _data_dir(data_dir), demonstrations=demonstrations)
-    if os.path.isdir(name):
-        raise TriaxError(f"{name} is a folder. Name the files in it that hold questions.")
+    if name and os.path.isdir(home_expanded(name)):
+        return read_bank(name, reading)
     raise TriaxError(
         f"There is no file or benchmark {name}.{_nearest(name)} `triax list` shows the benchmarks."
     )

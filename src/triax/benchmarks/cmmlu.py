@@ -4,12 +4,21 @@ from dataclasses import replace
 
 from triax.benchmarks.download import Archive
 from triax.benchmarks.exam import Exam
-from triax.prompts.layouts import CHINESE
+from triax.prompts.layouts import CHINESE, PROMPTS
 
 _INSTRUCTIONS = {
     "letter": "以下是关于{topic}的单项选择题，请直接给出正确答案的选项。\n\n",
     "text": "以下是关于{topic}的问题及其答案。\n\n",
+    "cot": "以下是关于{topic}的单项选择题，请分析并选出正确答案。\n\n",
 }
+_LAYOUTS = {key: replace(each, instruction=_INSTRUCTIONS[key[1]]) for key, each in CHINESE.items()}
+for _prompt in PROMPTS:
+    _LAYOUTS[_prompt, "generate"] = _LAYOUTS[_prompt, "letter"]
+    _LAYOUTS[_prompt, "cot"] = replace(
+        _LAYOUTS[_prompt, "letter"],
+        instruction=_INSTRUCTIONS["cot"],
+        last_cue="\n逐步分析并给出答案选项。",
+    )
 
 CMMLU = Exam(
     name="cmmlu",
@@ -28,8 +37,5 @@ CMMLU = Exam(
         megabytes=1,
     ),
     file_pattern="{split}/{subject}.csv",
-    layouts={
-        (prompt, method): replace(layout, instruction=_INSTRUCTIONS[method])
-        for (prompt, method), layout in CHINESE.items()
-    },
+    layouts=_LAYOUTS,
 )

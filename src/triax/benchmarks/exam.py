@@ -100,18 +100,20 @@ class Exam(Benchmark):
 
 def read_rows(path: Path) -> list[list[str]]:
     """Question, four options and letter, untouched: their spaces are part of the benchmark."""
-    rows = list(numbered_rows(path, read_text(path)[0]))
+    rows: list[list[str]] = []
     index_columns = 0
-    if rows and [cell.casefold() for cell in rows[0][1][-len(_COLUMNS) :]] == _COLUMNS:
-        index_columns = len(rows.pop(0)[1]) - len(_COLUMNS)
-    for number, cells in rows:
-        del cells[:index_columns]
-        if len(cells) != len(_COLUMNS) or not all(cells) or cells[-1] not in LABELS[:_OPTIONS]:
+    for number, row in numbered_rows(read_text(path)[0]):
+        cells = [] if isinstance(row, str) else row[index_columns:]
+        if not rows and [cell.casefold() for cell in cells[-len(_COLUMNS) :]] == _COLUMNS:
+            index_columns = len(cells) - len(_COLUMNS)
+        elif len(cells) == len(_COLUMNS) and all(cells) and cells[-1] in LABELS[:_OPTIONS]:
+            rows.append(cells)
+        else:
             raise TriaxError(
                 f"{path}, row {number}: expected a question, four options and a letter from A to "
                 "D, with commas between. Mend the row, or remove the file to use the publisher's."
             )
-    return [cells for _, cells in rows]
+    return rows
 
 
 def checksum(rows: list[list[str]]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triax.benchmarks.download import Archive
 from triax.benchmarks.exam import Exam
-from triax.prompts.layouts import ENGLISH
+from triax.prompts.layouts import ENGLISH, PROMPTS
 
 _CHOICES = "The following are multiple choice questions (with answers) about"
 _TEXTS = "The following are questions (with answers) about {topic}.\n\n"
@@ -15,6 +15,8 @@ _INSTRUCTIONS = {
     ("official", "text"): _TEXTS,
     ("lm-eval", "text"): _TEXTS,
 }
+_LAYOUTS = {key: replace(each, instruction=_INSTRUCTIONS[key]) for key, each in ENGLISH.items()}
+_LAYOUTS |= {(prompt, "generate"): _LAYOUTS[prompt, "letter"] for prompt in PROMPTS}
 
 MMLU = Exam(
     name="mmlu",
@@ -34,7 +36,5 @@ MMLU = Exam(
         root="data/",
     ),
     file_pattern="{split}/{subject}_{split}.csv",
-    layouts={
-        key: replace(layout, instruction=_INSTRUCTIONS[key]) for key, layout in ENGLISH.items()
-    },
+    layouts=_LAYOUTS,
 )

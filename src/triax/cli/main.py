@@ -26,7 +26,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_DATA_HELP = "A benchmark (cmmlu), part of one (cmmlu/agronomy), or a CSV or JSON Lines file."
+_DATA_HELP = "A benchmark (cmmlu), part of one (cmmlu/agronomy), a file, a folder, or hf:org/name."
 DataDir = Annotated[
     Path | None,
     Option(metavar="DIR", help="Benchmarks in their publishers' layouts; or set TRIAX_DATA."),
@@ -34,10 +34,24 @@ DataDir = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="A file's encoding, such as big5; by default detected.")
 ]
+Columns = Annotated[
+    str | None,
+    Option(metavar="ROLE=COLUMN,...", help="By name or number, as in question=题干,answer=3."),
+]
+Sheets = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Read only this sheet. May be repeated.")
+]
+AnswerIndex = Annotated[
+    str | None,
+    Option(metavar="0|1|none", help="Where answers given as positions count from."),
+]
+SkipBadRows = Annotated[
+    bool, Option("--skip-bad-rows", help="Leave out rows that cannot be used, and count them.")
+]
 Limit = Annotated[
     int | None, Option(metavar="N", help="A seeded sample of N questions, stratified by subject.")
 ]
-Seed = Annotated[int, Option(metavar="N", help="For --limit, and for a file's demonstrations.")]
+Seed = Annotated[int, Option(metavar="N", help="For --limit, demonstrations and sampling.")]
 Variants = Annotated[str, Option(metavar="V", help="Rewordings of each question: none.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and no tables.")]
 
@@ -47,7 +61,12 @@ def run(
     data: Annotated[list[str], Argument(metavar="DATA...", help=_DATA_HELP)],
     model: Annotated[
         list[str],
-        Option("--model", "-m", metavar="MODEL", help="org/name on Hugging Face, or a folder."),
+        Option(
+            "--model",
+            "-m",
+            metavar="MODEL",
+            help="org/name on Hugging Face, a folder, or replay:FILE.",
+        ),
     ],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run folder; by default one under runs/.")
@@ -58,13 +77,31 @@ def run(
     ] = None,
     limit: Limit = None,
     variants: Variants = "none",
-    method: Annotated[str, Option(metavar="M", help="auto, letter or text.")] = "auto",
+    method: Annotated[
+        str, Option(metavar="M", help="auto, letter, text, generate or cot.")
+    ] = "auto",
     prompt: Annotated[str, Option(metavar="P", help="official or lm-eval.")] = "official",
+    chat: Annotated[
+        bool | None,
+        Option("--chat/--no-chat", help="Use the chat template; by default for generation only."),
+    ] = None,
+    system: Annotated[str | None, Option(metavar="TEXT", help="A system prompt.")] = None,
+    temperature: Annotated[float, Option(metavar="T", help="For generation; 0 is greedy.")] = 0,
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", help="Of a reply; by default 256, or 1024 to reason in.")
+    ] = None,
+    extract: Annotated[
+        str | None, Option(metavar="REGEX", help="Read the answer from this pattern's last match.")
+    ] = None,
     dtype: Annotated[str, Option(metavar="T", help="auto, float32, bfloat16 or float16.")] = "auto",
     device: Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
     seed: Seed = 0,
     data_dir: DataDir = None,
     encoding: Encoding = None,
+    columns: Columns = None,
+    sheet: Sheets = None,
+    answer_index: AnswerIndex = None,
+    skip_bad_rows: SkipBadRows = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the plan and one exact prompt, and stop.")
     ] = False,
@@ -75,15 +112,32 @@ def run(
         from triax.cli import show
         from triax.cli.progress import watching
         from triax.models.providers import ModelOptions
+        from triax.readers.settings import ReadSettings
         from triax.run.job import Job
         from triax.run.options import Options
 
         if len(model) > 1:
             raise TriaxError("Give one --model, and run triax once for each.")
-        options = Options(shots, limit, variants, method, prompt, seed, data_dir, encoding)
+        options = Options(
+            shots=shots,
+            limit=limit,
+            variants=variants,
+            method=method,
+            prompt=prompt,
+            seed=seed,
+            chat=chat,
+            system=system,
+            temperature=temperature,
+            max_tokens=max_tokens,
+            extract=extract,
+            data_dir=data_dir,
+            reading=ReadSettings(
+                encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows
+            ),
+        )
         job = Job(data, model[0], out, options, ModelOptions(dtype, device))
         if dry_run:
-            show.dry_run(job.model.info.name, job.folder, job.dry_run(), as_json=as_json)
+            show.dry_run(job.model, job.folder, job.dry_run(), as_json=as_json)
             return
         with watching() as observer:
             summary = job.run(observer)
@@ -92,7 +146,7 @@ def run(
         raise typer.Exit(REQUESTS_FAILED)
 
 
-@app.command(epilog="Example: triax preview questions.csv")
+@app.command(epilog="Example: triax preview bank.xlsx")
 def preview(
     data: Annotated[str, Argument(metavar="DATA", help=_DATA_HELP)],
     limit: Limit = None,
@@ -100,18 +154,32 @@ def preview(
     seed: Seed = 0,
     data_dir: DataDir = None,
     encoding: Encoding = None,
+    columns: Columns = None,
+    sheet: Sheets = None,
+    answer_index: AnswerIndex = None,
+    skip_bad_rows: SkipBadRows = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show questions as triax reads them. Needs no model."""
+    """Show how questions are read, and what is wrong with them. Needs no model."""
     with _exit_codes():
         from triax.benchmarks.catalogue import open_data
-        from triax.cli import show
+        from triax.cli import console
+        from triax.cli.preview import json_line, lines
+        from triax.readers.bank import refuse_bad_rows
+        from triax.readers.settings import ReadSettings
         from triax.run.options import Options
         from triax.run.planning import cases_of
 
+        reading = ReadSettings(encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows)
         options = Options(limit=limit, variants=variants, seed=seed)
-        dataset = open_data(data, data_dir, demonstrations=False, encoding=encoding)
-        show.preview(dataset, cases_of(dataset, options), as_json=as_json)
+        dataset = open_data(data, data_dir, reading, demonstrations=False)
+        cases = cases_of(dataset, options)
+        # The good rows are shown first, since they help to see what is wrong with the others.
+        if as_json:
+            console.write_json(map(json_line, cases))
+        else:
+            console.show(lines(dataset, cases))
+        refuse_bad_rows(dataset, reading)
 
 
 @app.command(epilog="Example: triax report runs/plant")

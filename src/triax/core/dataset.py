@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 
 from triax.core.questions import Question
 
-Method: TypeAlias = Literal["letter", "text"]
+Method: TypeAlias = Literal["letter", "text", "generate", "cot"]
+WRITTEN = ("generate", "cot")
 Average: TypeAlias = Literal["micro", "macro"]
 
 
@@ -23,10 +24,27 @@ class Layout:
     """Stands between the cue and an answer."""
     true_false: tuple[str, str]
     strip_stem: bool = False
+    last_cue: str | None = None
+    """Closes the question that is asked, where that differs from the demonstrations."""
+    unit_note: str = ""
+    """Follows the stem of a question that has a `{unit}`."""
 
 
 LayoutKey: TypeAlias = tuple[str, Method]
 """The values of `--prompt` and `--method`."""
+
+
+@dataclass
+class Account:
+    """How a user's bank was understood."""
+
+    tables: list[str] = field(default_factory=list)
+    """For each sheet or file, which column was taken for what."""
+    places: dict[str, str] = field(default_factory=dict)
+    """Where each question is, by id."""
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    bad_rows: int = 0
 
 
 @dataclass(frozen=True)
@@ -47,4 +65,4 @@ class Dataset:
     """Whether there are published scores to compare with."""
     altered_files: Sequence[str] = ()
     """Those that differ from the publisher's."""
-    encoding: str | None = None
+    account: Account | None = None

@@ -1,16 +1,18 @@
 """What is asked: questions, and the cases made from them."""
 
+from collections.abc import Hashable
 from string import ascii_uppercase
 from typing import Literal, Self, TypeAlias
 
 from pydantic import Field
 
 from triax.core.record import Record
+from triax.core.text import squeezed
 
 LABELS = tuple(ascii_uppercase)
 ORIGINAL = "original"
 
-Kind: TypeAlias = Literal["single", "boolean"]
+Kind: TypeAlias = Literal["single", "multi", "boolean", "number", "text", "open"]
 Answer: TypeAlias = bool | str
 
 
@@ -21,6 +23,15 @@ class Question(Record):
     context: str = ""
     choices: tuple[str, ...] = ()
     gold: Answer
+    """`B`, `ACD`, true, `1250` or `3/4`, or text, by kind. For `open`, any reference answer."""
+    unit: str = ""
+    tolerance: str = ""
+    """For a number: how far off is still right, as `0.5` or `2%`."""
+    blanks: tuple[tuple[str, ...], ...] = ()
+    """For text: the accepted answers for each blank."""
+    any_order: bool = False
+    true_first: bool = True
+    """For true/false: whether A stands for true."""
     language: str
     tags: dict[str, str] = Field(default_factory=dict)
     cluster: str | None = None
@@ -29,6 +40,11 @@ class Question(Record):
     @property
     def subject(self) -> str:
         return self.tags.get("subject", "")
+
+    @property
+    def content(self) -> Hashable:
+        """What two copies share, whatever their case, spacing and order of options."""
+        return squeezed(self.context), squeezed(self.text), frozenset(map(squeezed, self.choices))
 
 
 class Case(Record):
@@ -50,4 +66,5 @@ class Case(Record):
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The answer that each option stands for."""
-        return (True, False) if self.question.kind == "boolean" else self.labels
+        first = self.question.true_first
+        return (first, not first) if self.question.kind == "boolean" else self.labels

@@ -1,7 +1,7 @@
 """What a model sees and what it gives back. `kind` tells the stored forms apart."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal, Protocol, TypeAlias
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from pydantic import JsonValue
 
@@ -9,31 +9,65 @@ from triax.core.digest import digest
 from triax.core.record import Record
 
 
-class LikelihoodRequest(Record):
-    """How likely is each continuation after the prompt?"""
+class CaseName(NamedTuple):
+    data: str
+    id: str
+    variant: str
 
-    kind: Literal["likelihood"] = "likelihood"
+
+class _Prompted(Record):
     prefix: str
     """The start of the prompt, which many requests share: instruction and demonstrations."""
     body: str
-    continuations: tuple[str, ...]
+    chat: bool = False
+    """Whether the prompt is a user's turn in the model's chat template."""
+    system: str | None = None
+    case: CaseName | None = None
+    """Only for a model that looks its replies up by case."""
 
     @property
     def prompt(self) -> str:
         return self.prefix + self.body
 
     def key(self, identity: Mapping[str, JsonValue]) -> str:
-        return digest(identity, self.kind, self.prompt, self.continuations)
+        # Without the defaults, so that a field added later leaves the keys of old replies alone.
+        settings = self.model_dump(exclude={"prefix", "body"}, exclude_defaults=True)
+        return digest(identity, self.prompt, settings)
+
+
+class LikelihoodRequest(_Prompted):
+    """How likely is each continuation after the prompt?"""
+
+    kind: Literal["likelihood"] = "likelihood"
+    continuations: tuple[str, ...]
+
+
+class GenerationRequest(_Prompted):
+    kind: Literal["generation"] = "generation"
+    max_tokens: int
+    stop: tuple[str, ...] = ()
+    temperature: float = 0
+    seed: int | None = None
+    """Only when sampling."""
 
 
 class Likelihoods(Record):
     kind: Literal["likelihoods"] = "likelihoods"
     logprobs: tuple[float, ...]
     """For each continuation, summed over its tokens and normalised over the whole vocabulary."""
-    greedy: tuple[bool, ...]
-    prompt_tokens: int
-    seconds: float
+    greedy: tuple[bool, ...] | None = None
+    prompt_tokens: int | None = None
+    seconds: float | None = None
     """This request's share of the time that its batch took."""
+
+
+class Generation(Record):
+    kind: Literal["generation"] = "generation"
+    text: str
+    cut_off: bool = False
+    prompt_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
 
 
 class TooLong(Record):
@@ -52,8 +86,9 @@ class Failure(Record):
     message: str
 
 
-Request: TypeAlias = LikelihoodRequest
-Reply: TypeAlias = Likelihoods | TooLong | Failure
+Request: TypeAlias = LikelihoodRequest | GenerationRequest
+RequestKind: TypeAlias = Literal["likelihood", "generation"]
+Reply: TypeAlias = Likelihoods | Generation | TooLong | Failure
 
 
 class Ask(Record):
@@ -83,6 +118,15 @@ class Model(Protocol):
     """Making one is cheap: weights and connections wait for `load`."""
 
     info: ModelInfo
+    answers_by_case: bool
+
+    def offers(self, case: CaseName) -> Collection[RequestKind]:
+        """The kinds of request that it can answer for this case."""
+
+    def has_chat_template(self) -> bool: ...
+
+    def exact_prompt(self, request: Request) -> str:
+        """The text that the model would read."""
 
     def load(self) -> None:
         """Get ready to answer, or raise `TriaxError`. A second call does nothing."""

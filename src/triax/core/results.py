@@ -18,6 +18,8 @@ class Task(Record):
 
     name: str
     method: Method
+    """For the questions that can be asked by any."""
+    extract: str | None = None
     shots: int
     average: Average
     questions: int
@@ -25,6 +27,8 @@ class Task(Record):
     subjects: int
     published: bool
     altered_files: tuple[str, ...]
+    bad_rows: int = 0
+    notes: tuple[str, ...] = ()
     signature: dict[str, JsonValue]
 
 
@@ -36,7 +40,9 @@ class Score(Record):
     reason: str | None = None
     answer: Answer | None = None
     gold: Answer
+    unit: str | None = Field(default=None, exclude_if=is_none)
     correct: bool | None = None
+    credit: float | None = Field(default=None, exclude_if=is_none)
     correct_norm: bool | None = Field(default=None, exclude_if=is_none)
     response: str | None = None
     logprobs: tuple[float, ...] | None = Field(default=None, exclude_if=is_none)
@@ -68,6 +74,8 @@ class Result(Record):
     shots_used: dict[str, int]
     """How many scored questions had each number of demonstrations."""
     ties: int
+    bad_rows: int
+    """Left out by `--skip-bad-rows`."""
     comparable: bool | None
     """Whether the publisher's questions were all scored, unchanged. None for a user's file."""
     notes: list[str]

@@ -27,7 +27,7 @@ def open_model(name: str, options: ModelOptions) -> Model:
     if entry is None:
         raise TriaxError(
             f"There is no model provider `{provider}:` here. Name a model on the Hugging Face Hub "
-            "(org/name) or a folder that holds one."
+            "(org/name), a folder that holds one, or replay:FILE."
         )
     make: Callable[[str, ModelOptions], Model] = entry.load()
     return make(name, options)

@@ -1,6 +1,5 @@
 """Choosing the solved questions that come before the one asked."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import islice
@@ -21,27 +20,20 @@ class Demonstrations:
         elif dataset.demonstrations is not None:
             candidates = (q for pool in dataset.demonstrations.values() for q in pool)
         else:
-            candidates = sorted(dataset.questions, key=lambda q: digest(seed, "shots", q.id))
+            candidates = sorted(
+                (q for q in dataset.questions if q.gold != ""),
+                key=lambda q: digest(seed, "shots", q.id),
+            )
         self._pools: defaultdict[str, dict[Hashable, Question]] = defaultdict(dict)
         for candidate in candidates:
-            self._pools[self._pool_of(candidate)].setdefault(_content(candidate), candidate)
+            self._pools[self._pool_of(candidate)].setdefault(candidate.content, candidate)
 
     def before(self, question: Question) -> list[Question]:
         """Never the question itself, under any id; so there may be fewer than were asked for."""
-        own = _content(question)
+        own = question.content
         pool = self._pools[self._pool_of(question)]
         others = (other for content, other in pool.items() if content != own)
         return list(islice(others, self._shots))
 
     def _pool_of(self, question: Question) -> str:
-        return question.subject if self._published else question.language
-
-
-def _content(question: Question) -> Hashable:
-    """What two copies of a question share, whatever their case, spacing and order of options."""
-    options = frozenset(map(_folded, question.choices))
-    return _folded(question.context), _folded(question.text), options
-
-
-def _folded(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+        return question.subject if self._published else f"{question.language} {question.kind}"

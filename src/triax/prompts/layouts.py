@@ -1,8 +1,10 @@
-"""The general layouts, for questions whose publisher gives none."""
+"""The general layouts, for scoring by likelihood, and the choice of a layout."""
 
 from dataclasses import replace
 
-from triax.core.dataset import Dataset, Layout, LayoutKey
+from triax.core.dataset import WRITTEN, Dataset, Layout, LayoutKey, Method
+from triax.core.questions import Question
+from triax.prompts import writing
 
 PROMPTS = {
     "official": "the benchmark's own layout",
@@ -50,5 +52,10 @@ CHINESE: dict[LayoutKey, Layout] = {
 }
 
 
-def layout_for(dataset: Dataset, key: LayoutKey, language: str) -> Layout:
-    return dataset.layouts.get(key) or (CHINESE if language == "zh" else ENGLISH)[key]
+def layout_for(dataset: Dataset, prompt: str, method: Method, question: Question) -> Layout:
+    is_chinese = question.language == "zh"
+    if own := dataset.layouts.get((prompt, method)):
+        return own
+    if method in WRITTEN:
+        return (writing.chinese if is_chinese else writing.english)(question.kind, method)
+    return (CHINESE if is_chinese else ENGLISH)[prompt, method]

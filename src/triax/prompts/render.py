@@ -1,46 +1,51 @@
 """Writing out a case and its demonstrations."""
 
-from collections.abc import Sequence
-
-from triax.core.dataset import Layout, Method
+from triax.core.dataset import WRITTEN, Layout, Method
 from triax.core.questions import Case, Question
-from triax.core.requests import LikelihoodRequest
 
 
-def likelihood_request(
-    case: Case, examples: Sequence[str], layout: Layout, method: Method, topic: str
-) -> LikelihoodRequest:
-    return LikelihoodRequest(
-        prefix=layout.instruction.format(topic=topic) + "".join(examples),
-        body=_question(case, layout, method),
-        continuations=_continuations(case, layout, method),
-    )
+def asked(case: Case, layout: Layout, method: Method) -> str:
+    return _question(case, layout, method) + (layout.last_cue or layout.cue)
 
 
 def example(question: Question, layout: Layout, method: Method) -> str:
-    """A demonstration: the question with its right answer."""
+    """A demonstration: the question with its right answer, and no working."""
     case = Case.original(question)
-    answer = _continuations(case, layout, method)[case.answers.index(question.gold)]
-    return f"{_question(case, layout, method)}{answer}\n\n"
+    if method not in WRITTEN:
+        answer = options(case, layout, method)[case.answers.index(question.gold)]
+    elif isinstance(question.gold, bool):
+        answer = layout.true_false[not question.gold]
+    else:
+        answer = question.gold
+    return f"{_question(case, layout, method)}{layout.cue}{layout.gap}{answer}\n\n"
+
+
+def options(case: Case, layout: Layout, method: Method) -> tuple[str, ...]:
+    """The texts whose likelihoods are compared."""
+    return case.labels if method == "letter" else _option_texts(case, layout)
+
+
+def stops(question: Question, layout: Layout, method: Method) -> tuple[str, ...]:
+    """Where a base model has finished, and would go on to make up the next question."""
+    next_question = (f"\n{layout.stem_label.strip()}",) if layout.stem_label else ()
+    is_brief = method == "generate" and question.kind != "open"
+    return ("\n\n", *next_question) if is_brief else next_question
 
 
 def _question(case: Case, layout: Layout, method: Method) -> str:
     question = case.question
+    stem = question.text.strip() if layout.strip_stem else question.text
+    unit = layout.unit_note.format(unit=question.unit) if question.unit else ""
     lines = [question.context] if question.context else []
-    lines.append(
-        layout.stem_label + (question.text.strip() if layout.strip_stem else question.text)
-    )
+    lines.append(layout.stem_label + stem + unit)
     # Under `text` a listed option would be copied, and its likelihood would say little.
-    if method == "letter":
-        options = zip(case.labels, _option_texts(question, layout), strict=True)
-        lines += [f"{label}. {text}" for label, text in options]
-    return "\n".join(lines) + layout.cue
+    if method == "letter" or (method in WRITTEN and question.choices):
+        listed = zip(case.labels, _option_texts(case, layout), strict=True)
+        lines += [f"{label}. {text}" for label, text in listed]
+    return "\n".join(lines)
 
 
-def _continuations(case: Case, layout: Layout, method: Method) -> tuple[str, ...]:
-    answers = case.labels if method == "letter" else _option_texts(case.question, layout)
-    return tuple(layout.gap + answer for answer in answers)
-
-
-def _option_texts(question: Question, layout: Layout) -> tuple[str, ...]:
-    return layout.true_false if question.kind == "boolean" else question.choices
+def _option_texts(case: Case, layout: Layout) -> tuple[str, ...]:
+    if case.question.kind == "boolean":
+        return tuple(layout.true_false[not answer] for answer in case.answers)
+    return case.question.choices

@@ -1,77 +1,134 @@
-"""Reading a row's answer: a letter, an option's text, or true or false."""
+"""Which options a row's answer names: by letter, by their text, or by position."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from triax.core.questions import LABELS
-from triax.readers.rows import folded
+from triax.core.text import folded, squeezed
+from triax.readers.options import Options
 
-TRUTH = dict.fromkeys(("true", "t", "yes", "对", "正确", "√"), True) | dict.fromkeys(
-    ("false", "f", "no", "错", "错误", "×"), False
-)
-
-_LETTER = re.compile(r"\(?([a-z])[.)、]?")
-_SMALL_NUMBER = re.compile(r"[0-9]{1,2}")
+_BETWEEN = re.compile(r"[\s,;、/|&+.。()\[\]【】'\"和与]|\band\b|选项")
+_LETTER_AND_TEXT = re.compile(r"\(?([a-z])[.、:) ] ?(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class AnswerStyle:
-    """How a whole file gives its answers, which settles those that could be read two ways."""
+class Key:
+    """Every way in which one row's answer can be read. Each is a list of labels, or empty."""
 
-    mostly_letters: bool
-    """Every answer is a label, or could not be read at all."""
-    maybe_positions: bool
-    """Every answer that is not a label could be an option's position."""
+    typed: str
+    options: Options
+    letters: list[str]
+    by_text: list[str]
+    numbers: list[int]
 
     @classmethod
-    def of(cls, rows: Iterable[tuple[str, Sequence[str]]]) -> Self:
-        """From the answer and the options of each row that has options."""
-        others = [(answer, choices) for answer, choices in rows if not _label(answer, choices)]
+    def of(cls, parts: Sequence[str], options: Options) -> Self:
+        """`parts` has one text, unless the file gives a list."""
+        labels = LABELS[: len(options)]
+        if len(parts) == len(options) > 1 and set(parts) <= {"true", "false"}:
+            parts = [label for label, part in zip(labels, parts, strict=True) if part == "true"]
+        typed = ", ".join(parts)
+        span = re.fullmatch(r"([a-z]) ?[-~] ?([a-z])", folded(typed))
+        tokens = _BETWEEN.sub(" ", folded(typed)).upper().split()
+        texts = list(options.values())
+        letters = list("".join(tokens))
+        if (both := _LETTER_AND_TEXT.fullmatch(folded(typed))) and both[1].upper() in _by_text(
+            [both[2]], texts
+        ):
+            letters = [both[1].upper()]
+        elif span:
+            letters = [label for label in LABELS if span[1] <= label.lower() <= span[2]]
+        elif tokens and set(tokens) <= options.keys():
+            letters = [labels[list(options).index(token)] for token in tokens]
+        is_small = all(re.fullmatch("[0-9]{1,2}", token) for token in tokens)
+        numbers = [int(token) for token in tokens] if is_small and "." not in typed else []
         return cls(
-            mostly_letters=not any(_labels_with_text(*row) for row in others),
-            maybe_positions=all(_is_position(*row) for row in others),
+            typed=typed,
+            options=options,
+            letters=letters
+            if set(letters) <= set(labels) and len(set(letters)) == len(letters)
+            else [],
+            by_text=_by_text(parts, texts) or _by_text(re.split(r"[;；|\n、,，]", typed), texts),
+            numbers=numbers if max(numbers, default=0) <= len(options) else [],
         )
 
-    def label(self, answer: str, choices: Sequence[str]) -> str:
-        """The label of the right option. Raises ValueError with what is wrong."""
-        options = f"A-{LABELS[len(choices) - 1]}"
-        label, by_text = _label(answer, choices), _labels_with_text(answer, choices)
-        if label and (self.mostly_letters or by_text in ([], [label])):
-            return label
-        if label:
-            raise ValueError(
-                f"the answer {answer!r} is a letter and also the text of option {by_text[0]}. "
-                "Give every answer in the file as a letter"
+
+@dataclass(frozen=True)
+class KeyStyle:
+    """How a whole table gives its answers, which settles those that could be read two ways."""
+
+    letters_only: bool
+    first_index: int | None
+    numbers_are_text: bool
+    why: str | None
+    """How the table settled where its positions count from."""
+
+    @classmethod
+    def of(cls, keys: Sequence[Key], answer_index: str | None) -> Self:
+        others = [key for key in keys if not key.letters]
+        letters_only = not any(key.by_text for key in others)
+        if answer_index:
+            first = None if answer_index == "none" else int(answer_index)
+            return cls(letters_only, first, first is None, None)
+        texts = sum(bool(key.by_text and not key.numbers) for key in others)
+        positions = sum(bool(key.numbers and not key.by_text) for key in others)
+        has_zero = any(0 in key.numbers for key in others)
+        has_last = any(len(key.options) in key.numbers for key in others)
+        # One stray number among letters or texts is a mistake, and settles nothing.
+        if positions > texts and has_zero != has_last and 2 * len(others) > len(keys):
+            reason = "one is 0" if has_zero else "one is the number of its options"
+            why = (
+                f"Answers are read as positions from {int(has_last)}, since {reason}. "
+                "--answer-index overrules that."
             )
-        if _is_position(answer, choices) and (self.maybe_positions or not by_text):
+            return cls(letters_only, int(has_last), False, why)
+        return cls(letters_only, None, texts > positions, None)
+
+    def labels(self, key: Key, *, several: bool) -> list[str]:
+        """`several` if the row is known to be multi-select. Raises ValueError."""
+        span = f"A-{LABELS[len(key.options) - 1]}"
+        if key.letters and key.by_text not in ([], key.letters) and not several:
+            if len(key.letters) > 1:
+                return key.by_text  # Such as the blood group AB.
+            if not self.letters_only:
+                raise ValueError(
+                    f"the answer {key.typed!r} is a letter and also the text of option "
+                    f"{key.by_text[0]}. Give every answer in the file as a letter"
+                )
+        if key.letters:
+            return key.letters
+        if key.numbers and self.first_index is not None:
+            places = [number - self.first_index for number in key.numbers]
+            if all(0 <= place < len(key.options) for place in places):
+                return [LABELS[place] for place in places]
+        elif key.numbers and not self.numbers_are_text:
             raise ValueError(
-                f"the answer {answer} could be a position counted from 0 or from 1. "
-                f"Give its letter, {options}"
+                f"the answer {key.typed} could be a position counted from 0 or from 1"
+                f"{', or the text of an option' if key.by_text else ''}. "
+                "Say which with --answer-index 0, 1 or none, or give letters"
             )
-        if len(by_text) > 1:
-            raise ValueError(f"the answer is the text of {' and '.join(by_text)}. Give its letter")
-        if not by_text:
+        elif len(key.by_text) > 1 and list(key.options.values()).count(key.typed) > 1:
             raise ValueError(
-                f"the answer is {answer[:40]!r}, but the options are {options}. "
-                "Give one letter, or one option's text"
+                f"the answer is the text of {' and '.join(key.by_text)}. Give its letter"
             )
-        return by_text[0]
+        elif key.by_text:
+            return key.by_text
+        raise ValueError(f"the answer is {key.typed[:40]}, but the options are {span}")
 
 
-def _label(answer: str, choices: Sequence[str]) -> str | None:
-    match = _LETTER.fullmatch(folded(answer))
-    return match[1].upper() if match and match[1].upper() in LABELS[: len(choices)] else None
-
-
-def _labels_with_text(answer: str, choices: Sequence[str]) -> list[str]:
-    # Case can carry meaning (mW, MW), so it is ignored only when nothing matches exactly.
-    options = list(zip(LABELS, choices, strict=False))
-    return [label for label, text in options if text == answer] or [
-        label for label, text in options if text.casefold() == answer.casefold()
-    ]
-
-
-def _is_position(answer: str, choices: Sequence[str]) -> bool:
-    return bool(_SMALL_NUMBER.fullmatch(answer)) and int(answer) <= len(choices)
+def _by_text(parts: Sequence[str], texts: Sequence[str]) -> list[str]:
+    found = []
+    for part in filter(None, map(str.strip, parts)):
+        # Case can carry meaning (mW, MW), so it is ignored only when nothing matches exactly.
+        exact = [label for label, text in zip(LABELS, texts, strict=False) if text == part]
+        loose = [
+            label
+            for label, text in zip(LABELS, texts, strict=False)
+            if squeezed(text) == squeezed(part)
+        ]
+        if not (exact or len(loose) == 1):
+            return []
+        found += exact or loose
+    return found

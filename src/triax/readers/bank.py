@@ -1,69 +1,166 @@
-"""A user's file -> a dataset, or one error that lists the bad rows."""
+"""A user's bank -> a dataset, with an account of how it was read."""
 
 import logging
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from triax.core.dataset import Dataset
+from triax.core.dataset import Account, Dataset
 from triax.core.digest import digest
-from triax.core.errors import TriaxError
+from triax.core.errors import TriaxError, did_you_mean
 from triax.core.questions import Question
-from triax.readers.answers import AnswerStyle
-from triax.readers.fields import Fields
-from triax.readers.rows import Row, csv_rows, jsonl_rows
-from triax.readers.text import read_text
+from triax.core.text import folded
+from triax.readers.answers import KeyStyle
+from triax.readers.columns import assign, places_of
+from triax.readers.draft import Draft
+from triax.readers.kinds import kind_of_sheet
+from triax.readers.settings import ReadSettings
+from triax.readers.sources import tables_in
+from triax.readers.table import Row, Table
 
 _log = logging.getLogger(__name__)
-_FORMS = {".csv": csv_rows, ".tsv": csv_rows, ".jsonl": jsonl_rows, ".ndjson": jsonl_rows}
-_PROBLEMS_SHOWN = 50
+
+# A sheet or file this short with no header is a cover or a note. A longer one is lost questions.
+_NOTE_ROWS = 15
+
+_NO_HEADER = (
+    "no header names a question and an answer, such as question,A,B,C,D,answer or "
+    "题目,选项A,选项B,答案. "
+    "Add one, or say where they are, as in --columns question=2,options=3-6,answer=7"
+)
 
 
-def read_bank(name: str, path: Path, encoding: str | None = None) -> Dataset:
-    form = _FORMS.get(path.suffix.lower())
-    if form is None or path.is_dir():
-        raise TriaxError(
-            f"Cannot read {path}: triax reads files that end in {', '.join(_FORMS)}. "
-            "Save the questions as CSV with the columns question,A,B,C,D,answer."
-        )
-    text, read_as = read_text(path, encoding)
-    if not encoding and not read_as.startswith("utf") and not text.isascii():
-        # A short file can be valid in several encodings, and then this is a guess.
-        _log.warning("Read %s as %s. If `triax preview` garbles it, use --encoding.", path, read_as)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    rows = list(form(path, text)) if text.strip() else []
-    if not rows:
-        raise TriaxError(f"{path} holds no questions.")
-    questions, problems = _questions(rows)
-    if problems:
-        lines = [f"{rows[index].place}: {problems[index]}." for index in sorted(problems)]
-        if len(lines) > _PROBLEMS_SHOWN:
-            lines[_PROBLEMS_SHOWN:] = [f"... and {len(lines) - _PROBLEMS_SHOWN:,} more."]
-        heading = f"{path}: {len(problems):,} of {len(rows):,} rows cannot be used."
-        raise TriaxError("\n  ".join([heading, *lines]))
+class _Entry(NamedTuple):
+    table: Table
+    row: Row
+    draft: Draft | ValueError
+
+
+def read_bank(name: str, settings: ReadSettings) -> Dataset:
+    """Bad rows are left out and listed in the account: see `refuse_bad_rows`."""
+    everything = list(tables_in(name, settings))
+    _check_sheets(name, everything, settings.sheets)
+    tables = [table for table in everything if _has_questions(table, settings)]
+    unread = [t for t in everything if (t.unread or t.rows) and not _has_questions(t, settings)]
+    if not tables:
+        raise TriaxError(f"In {name}, {_NO_HEADER}." if unread else f"{name} holds no questions.")
+    _check_columns(name, tables, settings)
+
+    account = Account()
+    for table in unread:
+        rows = table.unread or len(table.rows)
+        if rows <= _NOTE_ROWS:
+            account.notes.append(f"Passed over {table.place()}: it has no header for questions.")
+        else:
+            account.problems.append(
+                f"{table.place()} ({rows:,} rows): {_NO_HEADER}; or choose sheets with --sheet."
+            )
+            account.bad_rows += rows
+    entries = [[_entry(table, row, settings) for row in table.rows] for table in tables]
+    ids = iter(_ids([entry for some in entries for entry in some]))
+    questions: list[Question] = []
+    for table, some in zip(tables, entries, strict=True):
+        if table.hidden and not settings.sheets:
+            account.notes.append(f"The hidden {table.place()} is included. --sheet chooses others.")
+        account.tables.append(_description(table, settings))
+        tags = {"file": table.file, "sheet": table.sheet}
+        tags = {k: v for k, v in tags.items() if v and any(getattr(t, k) != v for t in tables)}
+        questions += _questions(some, ids, tags, settings, account)
     checksum = digest([question.model_dump() for question in questions])
-    return Dataset(name=name, questions=questions, checksum=checksum, encoding=read_as)
+    return Dataset(name=name, questions=questions, checksum=checksum, account=account)
 
 
-def _questions(rows: list[Row]) -> tuple[list[Question], dict[int, str]]:
-    """The good rows' questions, and what is wrong with each of the others, by index."""
-    problems: dict[int, str] = {}
-    fields: dict[int, Fields] = {}
-    for index, row in enumerate(rows):
+def refuse_bad_rows(dataset: Dataset, settings: ReadSettings) -> None:
+    """Or, if they are to be skipped, say which they are."""
+    account = dataset.account or Account()
+    goes_on = not account.problems or (settings.skip_bad_rows and dataset.questions)
+    for line in (*account.notes, *(account.problems if goes_on else ())):
+        _log.warning("%s", line)
+    if not goes_on:
+        total = account.bad_rows + len(dataset.questions)
+        heading = f"{dataset.name}: {account.bad_rows:,} of {total:,} rows cannot be used."
+        advice = "Correct them, or go on without them by adding --skip-bad-rows."
+        listed = "\n  ".join([heading, *account.problems])
+        raise TriaxError(f"{listed}\n{advice}" if dataset.questions else listed)
+
+
+def _has_questions(table: Table, settings: ReadSettings) -> bool:
+    named = [row for row in table.rows[:50] if row.names]
+    return any(assign(r.names, settings.chosen).hold_questions for r in named) or bool(
+        table.rows and not named
+    )
+
+
+def _check_sheets(name: str, tables: Sequence[Table], wanted: Sequence[str]) -> None:
+    sheets = [table.sheet for table in tables if table.sheet]
+    for sheet in wanted:
+        if folded(sheet) not in map(folded, sheets):
+            has = f"It has {', '.join(sheets)}." if sheets else "It is not a workbook."
+            raise TriaxError(f"{name} has no sheet {sheet}.{did_you_mean(sheet, sheets)} {has}")
+
+
+def _check_columns(name: str, tables: Sequence[Table], settings: ReadSettings) -> None:
+    headers = list(dict.fromkeys(row.names for table in tables for row in table.rows if row.names))
+    for role, column in settings.chosen:
+        if headers and not any(places_of(column, names) for names in headers):
+            has = ", ".join(headers[0]) if any(headers[0]) else f"{len(headers[0])} columns"
+            raise TriaxError(f"{name} has no column {column} for --columns {role}=. It has {has}.")
+
+
+def _description(table: Table, settings: ReadSettings) -> str:
+    names = next((row.names for row in table.rows if row.names), ())
+    heading = ", ".join(filter(None, (table.place(), f"{len(table.rows):,} rows", table.encoding)))
+    return f"{heading}: {assign(names, settings.chosen).describe(names)}"
+
+
+def _entry(table: Table, row: Row, settings: ReadSettings) -> _Entry:
+    try:
+        columns = assign(row.names, settings.chosen)
+        return _Entry(table, row, Draft.of(row, columns, kind_of_sheet(table.sheet)))
+    except ValueError as error:
+        return _Entry(table, row, error.with_traceback(None))
+
+
+def _ids(entries: Sequence[_Entry]) -> list[str]:
+    """Bad rows are counted too, so that mending one renames no other."""
+
+    def column(role: str) -> list[str]:
+        return [e.draft.texts.get(role, "") if isinstance(e.draft, Draft) else "" for e in entries]
+
+    given, serials = column("id"), column("serial")
+    numbered = [serial for serial in serials if serial]
+    # A running number such as 序号 often starts again, and then names nothing.
+    if not any(given) and len(set(numbered)) == len(numbered) == sum(
+        isinstance(e.draft, Draft) for e in entries
+    ):
+        given = serials
+    ids = [id or str(number) for number, id in enumerate(given, start=1)]
+    homes = ["/".join(filter(None, (e.table.file, e.table.sheet))) for e in entries]
+    if max(Counter(id for id, _ in set(zip(ids, homes, strict=True))).values(), default=0) > 1:
+        return [f"{home}/{id}" for home, id in zip(homes, ids, strict=True)]
+    return ids
+
+
+def _questions(
+    entries: Sequence[_Entry],
+    ids: Iterator[str],
+    tags: dict[str, str],
+    settings: ReadSettings,
+    account: Account,
+) -> Iterator[Question]:
+    keys = [e.draft.key for e in entries if isinstance(e.draft, Draft) and e.draft.key]
+    style = KeyStyle.of(keys, settings.answer_index)
+    if style.why:
+        account.notes.append(style.why)
+    for table, row, draft in entries:
+        id, place = next(ids), table.place(row.place)
         try:
-            fields[index] = Fields.of(row)
+            if isinstance(draft, ValueError):
+                raise draft
+            if id in account.places:
+                raise ValueError(f"its id {id[:40]!r} is also that of {account.places[id]}")
+            yield draft.question(id, style, tags)
+            account.places[id] = place
         except ValueError as error:
-            problems[index] = str(error)
-
-    style = AnswerStyle.of((f.named["answer"], f.choices) for f in fields.values() if f.choices)
-    questions = []
-    first_with_id: dict[str, int] = {}
-    for index, found in fields.items():
-        try:
-            question = found.question(default_id=str(index + 1), style=style)
-        except ValueError as error:
-            problems[index] = str(error)
-            continue
-        first = first_with_id.setdefault(question.id, index)
-        if first != index:
-            problems[index] = f"its id {question.id[:40]!r} is also that of {rows[first].place}"
-        questions.append(question)
-    return questions, problems
+            account.problems.append(f"{place}: {error}.")
+            account.bad_rows += 1

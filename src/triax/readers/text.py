@@ -3,13 +3,13 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from triax.core.errors import TriaxError
-
-MAX_FILE_MEGABYTES = 200
+from triax.readers import limits
 
 # Left to choose among all encodings, the library refuses or misreads real Chinese banks.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
@@ -18,8 +18,7 @@ _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     try:
-        if path.stat().st_size > MAX_FILE_MEGABYTES * 1_000_000:
-            raise TriaxError(f"{path} is over the limit of {MAX_FILE_MEGABYTES} MB. Split it.")
+        limits.check_file(path)
         data = path.read_bytes()
     except OSError as error:
         raise TriaxError(f"Cannot read {path}: {error.strerror}.") from error
@@ -31,29 +30,28 @@ def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     if match is None:
         raise TriaxError(
             f"{path} is not text in {' or '.join(tried)}. "
-            "Save it as UTF-8, or name its encoding with --encoding."
+            "Save it as UTF-8, or give --encoding a name such as big5 or shift_jis."
         )
     return str(match), match.encoding
 
 
 def numbered_rows(
-    path: Path, text: str, delimiter: str = ",", *, skip_spaces: bool = False, first: int = 1
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold something, numbered from `first` as a spreadsheet would."""
-    rows = csv.reader(
-        io.StringIO(text, newline=""),
-        delimiter=delimiter,
-        strict=True,
-        skipinitialspace=skip_spaces,
-    )
-    number = first - 1
-    try:
-        for number, cells in enumerate(rows, start=first):
+    text: str, delimiter: str = ",", *, skip_spaces: bool = False
+) -> Iterator[tuple[int, list[str] | str]]:
+    """The rows that hold something, numbered as a spreadsheet would: cells, or what is wrong."""
+    lines = io.StringIO(text, newline="")
+    rows = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=skip_spaces)
+    for number in count(1):
+        try:
+            cells = next(rows)
+        except StopIteration:
+            return
+        except csv.Error:
+            problem = (
+                "it has a quotation mark without its partner, or a cell of over "
+                f"{limits.CELL_CHARACTERS:,} characters"
+            )
+            yield number, problem
+        else:
             if any(cell.strip() for cell in cells):
                 yield number, cells
-    except csv.Error as error:
-        raise TriaxError(
-            f"{path}, row {number + 1}: cannot be read as CSV ({error}). Look there for a "
-            f"quotation mark without its partner, or a cell of over {csv.field_size_limit():,} "
-            "characters."
-        ) from error

@@ -1,7 +1,7 @@
 """A summary as tables for the terminal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rich import box
 from rich.console import RenderableType
@@ -38,18 +38,23 @@ def _table(result: Result) -> Table:
     for heading in ("score", "95% interval", "chance", "n"):
         table.add_column(heading, justify="right", overflow="fold")
     for label, estimate in wording.headline(result):
-        table.add_row(*_cells(label, estimate, result.metrics["chance"]))
+        table.add_row(*_cells(label, estimate, result.metrics))
     scored = result.metrics["accuracy"].n
     for tag, groups in result.groups.items():
         sizes = [group.metrics["accuracy"].n for group in groups.values()]
         # A tag that all questions share says nothing, nor does one that no two share.
         if len(groups) <= _MAX_GROUPS_SHOWN and 1 < max(sizes) < scored:
+            table.add_row(plain(f"accuracy by {tag}"))
             for value, group in groups.items():
                 metrics = group.metrics
-                table.add_row(*_cells(f"  {tag}: {value}", metrics["accuracy"], metrics["chance"]))
+                table.add_row(*_cells(f"  {value}", metrics["accuracy"], metrics))
     return table
 
 
-def _cells(label: str, estimate: Estimate, chance: Estimate) -> list[Text]:
-    cells = wording.percent(estimate), wording.interval(estimate), wording.percent(chance)
+def _cells(label: str, estimate: Estimate, metrics: Mapping[str, Estimate]) -> list[Text]:
+    cells = (
+        wording.percent(estimate),
+        wording.interval(estimate),
+        wording.chance_beside(estimate, metrics),
+    )
     return [plain(cell) for cell in (label, *cells, f"{estimate.n:,}")]

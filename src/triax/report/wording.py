@@ -1,6 +1,7 @@
 """The words and number formats that the terminal and the page share."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from triax.core.results import Estimate, Result
 
@@ -9,6 +10,8 @@ METRICS = {
     "accuracy_norm": "accuracy, by likelihood per character",
     "accuracy_micro": "accuracy, mean over questions",
     "accuracy_macro": "accuracy, mean over subjects",
+    "partial_credit": "multi-select, partial credit",
+    "unreadable_rate": "unreadable, counted as wrong",
     "chance": "the accuracy of guessing at random",
 }
 
@@ -39,8 +42,23 @@ def counts(result: Result) -> str:
     return ", ".join(f"{n:,} {status}" for status, n in result.counts.items())
 
 
-def settings(signature: Mapping[str, object]) -> str:
-    return (
-        f"{signature['shots']}-shot, {signature['prompt']} prompt, "
-        f"method {signature['method']}, {signature['dtype']}"
-    )
+def settings(signature: Mapping[str, Any]) -> str:
+    methods = signature["methods"]
+    method = signature["method"]
+    if len(set(methods.values())) > 1:
+        method = " and ".join(
+            f"{each} ({', '.join(kind for kind in methods if methods[kind] == each)})"
+            for each in dict.fromkeys(methods.values())
+        )
+    parts = [f"{signature['shots']}-shot", f"{signature['prompt']} prompt", f"method {method}"]
+    parts += [
+        f"chat template for {' and '.join(signature['chat'])}" if signature["chat"] else "",
+        signature.get("dtype", ""),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def chance_beside(estimate: Estimate, metrics: Mapping[str, Estimate]) -> str:
+    """Only an accuracy has that chance level."""
+    others = (metrics.get("partial_credit"), metrics.get("unreadable_rate"))
+    return "" if any(estimate is other for other in others) else percent(metrics["chance"])

@@ -10,9 +10,11 @@ from triax.benchmarks.catalogue import open_data
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
-from triax.core.requests import Model, ModelInfo, Reply, TooLong
+from triax.core.requests import Model, ModelInfo, Reply, Request, TooLong
 from triax.core.results import Summary, Task
 from triax.models.providers import ModelOptions, open_model
+from triax.readers.bank import refuse_bad_rows
+from triax.readers.sources import HUB
 from triax.report.derived import write_derived
 from triax.run.options import Options
 from triax.run.planning import Planner
@@ -30,8 +32,7 @@ class TaskPlan:
     requests: int
     """Questions that are word for word the same share one."""
     unanswered: int
-    prompt: str
-    continuations: tuple[str, ...]
+    first: Request
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,15 @@ class Job:
         if not data:
             raise TriaxError("Name a benchmark or a file of questions.")
         opened = (
-            open_data(
-                name, options.data_dir, demonstrations=options.shots != 0, encoding=options.encoding
-            )
+            open_data(name, options.data_dir, options.reading, demonstrations=options.shots != 0)
             for name in data
         )
         datasets = list({dataset.name: dataset for dataset in opened}.values())
+        for dataset in datasets:
+            refuse_bad_rows(dataset, options.reading)
         self.model: Model = open_model(model, model_options)
         self.folder = home_expanded(out) if out else _default_folder(datasets, self.model.info)
-        self._planners = [Planner(dataset, options, self.model.info) for dataset in datasets]
+        self._planners = [Planner(dataset, options, self.model) for dataset in datasets]
 
     def dry_run(self) -> list[TaskPlan]:
         with reading(self.folder) as store:
@@ -116,8 +117,7 @@ def _survey(planner: Planner, stored: Callable[[str], Reply | None]) -> TaskPlan
         questions=len(keys),
         requests=len(distinct),
         unanswered=sum(stored(key) is None for key in distinct),
-        prompt=first.request.prompt,
-        continuations=first.request.continuations,
+        first=first.request,
     )
 
 
@@ -135,7 +135,10 @@ def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> Non
 
 def _default_folder(datasets: Sequence[Dataset], model: ModelInfo) -> Path:
     """Readable, with a hash so that two files or models of the same name do not share it."""
-    sources = [d.name if d.published else str(home_expanded(d.name).resolve()) for d in datasets]
+    sources = [
+        d.name if d.published or d.name.startswith(HUB) else str(home_expanded(d.name).resolve())
+        for d in datasets
+    ]
     data = "+".join(d.name if d.published else Path(d.name).stem for d in datasets)
     names = [re.sub(r"[^\w.+]+", "-", name)[:36] for name in (data, Path(model.source).name)]
     return Path("runs", "_".join([*names, digest(sources, model.source)[:6]]))

@@ -14,8 +14,11 @@ _Z = NormalDist().inv_cdf(0.975)
 _FEW = 20
 
 
-def proportion(hits: Sequence[bool], clusters: Sequence[Hashable]) -> Estimate:
-    """The mean of `hits`. Those with the same entry in `clusters` are not independent."""
+def proportion(hits: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
+    """The mean of `hits`. Those with the same entry in `clusters` are not independent.
+
+    Scores between 0 and 1 vary less than hits with the same mean, so theirs errs on the wide side.
+    """
     n = len(hits)
     if n == 0:
         return Estimate(value=None, n=0, method="wilson", reason="no question was scored")
@@ -32,7 +35,7 @@ def proportion(hits: Sequence[bool], clusters: Sequence[Hashable]) -> Estimate:
     return _symmetric(mean, n, margin=_student(count - 1) * error, method="clustered t")
 
 
-def macro_proportion(strata: Sequence[tuple[Sequence[bool], Sequence[Hashable]]]) -> Estimate:
+def macro_proportion(strata: Sequence[tuple[Sequence[float], Sequence[Hashable]]]) -> Estimate:
     """The plain mean of the strata's means. Each stratum holds its hits and their clusters."""
     if len(strata) < 2:
         return proportion(*strata[0]) if strata else proportion([], [])
@@ -56,7 +59,7 @@ def standard_error(values: Sequence[float], clusters: Sequence[Hashable]) -> flo
     return math.hypot(*residuals) * math.sqrt(len(members) / (len(members) - 1)) / len(values)
 
 
-def _lopsided(hits: Sequence[bool]) -> bool:
+def _lopsided(hits: Sequence[float]) -> bool:
     right = sum(hits)
     return min(right, len(hits) - right) < _FEW
 

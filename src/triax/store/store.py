@@ -14,6 +14,7 @@ from triax.core.results import Task
 
 PlannedCases: TypeAlias = Iterable[tuple[Case, Sequence[Ask]]]
 
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="kind")])
 _REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="kind")])
 
 
@@ -72,7 +73,7 @@ class Store:
         record, prefix = self._database.execute(
             "SELECT record, text FROM requests JOIN prefixes ON prefix = id WHERE key = ?", (key,)
         ).fetchone()
-        return Request(prefix=prefix, **json.loads(record))
+        return _REQUEST.validate_python({"prefix": prefix, **json.loads(record)})
 
     def reply(self, key: str) -> Reply | None:
         row = self._database.execute("SELECT record FROM replies WHERE key = ?", (key,)).fetchone()

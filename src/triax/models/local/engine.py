@@ -1,21 +1,31 @@
-"""Answering a stream of likelihood requests with a loaded model."""
+"""Answering a stream of requests with a loaded model."""
 
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import TypeAlias
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import TypeVar
 
 from transformers import PreTrainedModel
 
-from triax.core.requests import Failure, Likelihoods, Reply, Request, TooLong
+from triax.core.requests import (
+    Failure,
+    GenerationRequest,
+    LikelihoodRequest,
+    Likelihoods,
+    Reply,
+    Request,
+    TooLong,
+)
+from triax.models.local.generating import Written, rows_for, write_packed, write_plain
 from triax.models.local.hardware import is_out_of_memory
 from triax.models.local.limits import Limits
 from triax.models.local.packing import packs
 from triax.models.local.passes import run_packs, run_plain
-from triax.models.local.spans import Likelihood, Span
-from triax.models.local.tokenizing import SpanMaker
+from triax.models.local.spans import NOT_FINITE, Likelihood, Span
+from triax.models.local.tokenizing import Encoder
+from triax.models.local.writer import Assignment
 
 _log = logging.getLogger(__name__)
 
@@ -24,68 +34,112 @@ _REQUESTS_AT_ONCE = 1024
 
 # A larger pass multiplies matrices faster, but spends more on attention that is masked away.
 _TOKENS_PER_PASS = {"cpu": 512, "mps": 1024, "cuda": 2048}
+_SLOTS_PER_TOKEN = 16
 
-_Outcomes: TypeAlias = Mapping[Span, Likelihood | Failure]
+_Work = TypeVar("_Work", Span, Assignment)
+_Outcome = TypeVar("_Outcome")
 
 
 class Engine:
-    def __init__(self, model: PreTrainedModel, span_maker: SpanMaker, limits: Limits) -> None:
+    def __init__(
+        self, model: PreTrainedModel, encoder: Encoder, limits: Limits, ends: Collection[int]
+    ) -> None:
         self._model = model
-        self._span_maker = span_maker
+        self._encoder = encoder
         self._limits = limits
+        self._ends = ends
         self._max_tokens = _TOKENS_PER_PASS[model.device.type]
         self._said_why_plain = False
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
         stream = iter(requests)
-        while some := list(islice(stream, _REQUESTS_AT_ONCE)):
+        while some := dict(islice(stream, _REQUESTS_AT_ONCE)):
+            to_score = {key: r for key, r in some.items() if isinstance(r, LikelihoodRequest)}
+            to_write = {key: r for key, r in some.items() if isinstance(r, GenerationRequest)}
             started = time.perf_counter()
-            waiting = {key: self._span_maker.spans(key, request) for key, request in some}
-            if too_long := self._too_long(waiting):
-                yield too_long
-            spans = [span for key in waiting if key not in too_long for span in waiting[key]]
-            known: dict[Span, Likelihood | Failure] = {}
-            for outcomes in self._score(spans):
-                known.update(outcomes)
-                touched = dict.fromkeys(span.key for span in outcomes)
-                if done := [key for key in touched if all(s in known for s in waiting[key])]:
-                    seconds = (time.perf_counter() - started) / len(done)
-                    yield {key: _reply(waiting[key], known, seconds) for key in done}
-                    started = time.perf_counter()
+            for replies in filter(None, chain(self._score(to_score), self._write(to_write))):
+                share = {"seconds": (time.perf_counter() - started) / len(replies)}
+                yield {
+                    key: reply
+                    if isinstance(reply, TooLong | Failure)
+                    else reply.model_copy(update=share)
+                    for key, reply in replies.items()
+                }
+                started = time.perf_counter()
 
-    def _too_long(self, requests: Mapping[str, Sequence[Span]]) -> dict[str, TooLong]:
+    def _score(self, requests: Mapping[str, LikelihoodRequest]) -> Iterator[Mapping[str, Reply]]:
         window = self._limits.window
-        lengths = {key: max(len(span.inputs) for span in spans) for key, spans in requests.items()}
-        return {key: TooLong(tokens=n, window=window) for key, n in lengths.items() if n > window}
+        spans = {key: self._encoder.spans(key, request) for key, request in requests.items()}
+        lengths = {key: max(span.longest for span in some) for key, some in spans.items()}
+        yield {key: TooLong(tokens=n, window=window) for key, n in lengths.items() if n > window}
 
-    def _score(self, spans: Sequence[Span]) -> Iterator[_Outcomes]:
+        known: dict[Span, Likelihood | Failure] = {}
+        for outcomes in self._run(
+            [span for key, some in spans.items() if lengths[key] <= window for span in some],
+            lambda some: run_packs(self._model, packs(some, self._max_tokens, self._limits.slots)),
+            lambda some: run_plain(self._model, some, self._max_tokens),
+        ):
+            known.update(outcomes)
+            touched = dict.fromkeys(span.key for span in outcomes)
+            done = [key for key in touched if all(span in known for span in spans[key])]
+            yield {key: _likelihoods(spans[key], known) for key in done}
+
+    def _write(self, requests: Mapping[str, GenerationRequest]) -> Iterator[Mapping[str, Reply]]:
+        window = self._limits.window
+        assignments, too_long = [], {}
+        for key, request in requests.items():
+            tokens = self._encoder.prompt(request)
+            # The budget gives way to the prompt, but not so far that no answer could fit.
+            needed = len(tokens) + min(request.max_tokens, max(window // 4, 1)) - 1
+            budget = min(request.max_tokens, window - len(tokens) + 1)
+            if needed > window:
+                too_long[key] = TooLong(tokens=needed, window=window)
+            else:
+                assignments.append(
+                    Assignment(key, request, tokens, budget, self._ends, self._encoder.decode)
+                )
+        yield too_long
+
+        def packed(some: Sequence[Assignment]) -> Iterator[Written]:
+            slots = min(self._limits.slots, self._max_tokens * _SLOTS_PER_TOKEN)
+            return write_packed(self._model, some, self._max_tokens, slots)
+
+        def plain(some: Sequence[Assignment]) -> Iterator[Written]:
+            rows = rows_for(self._max_tokens // 4) if self._limits.pads_on_the_left else 1
+            return write_plain(self._model, some, rows)
+
+        for outcomes in self._run(assignments, packed, plain):
+            yield {assignment.key: reply for assignment, reply in outcomes.items()}
+
+    def _run(
+        self,
+        work: Sequence[_Work],
+        packed: Callable[[Sequence[_Work]], Iterator[Mapping[_Work, _Outcome]]],
+        plain: Callable[[Sequence[_Work]], Iterator[Mapping[_Work, _Outcome]]],
+    ) -> Iterator[Mapping[_Work, _Outcome | Failure]]:
         limits = self._limits
-        short = [span for span in spans if len(span.inputs) <= limits.short]
-        long = [span for span in spans if len(span.inputs) > limits.short]
+        short = [each for each in work if each.longest <= limits.short]
+        long = [each for each in work if each.longest > limits.short]
         if (long or (short and not limits.slots)) and not self._said_why_plain:
             _log.warning("Using plain batches, which are slower: %s.", limits.why_plain)
             self._said_why_plain = True
-        yield from self._within_memory(self._packed if limits.slots else self._plain, short)
+        yield from self._within_memory(packed if limits.slots else plain, short)
         # Never in one batch with the short ones, since a batch has one position encoding.
-        yield from self._within_memory(self._plain, long)
-
-    def _packed(self, spans: Sequence[Span]) -> Iterator[_Outcomes]:
-        return run_packs(self._model, packs(spans, self._max_tokens, self._limits.slots))
-
-    def _plain(self, spans: Sequence[Span]) -> Iterator[_Outcomes]:
-        return run_plain(self._model, spans, self._max_tokens)
+        yield from self._within_memory(plain, long)
 
     def _within_memory(
-        self, run: Callable[[Sequence[Span]], Iterator[_Outcomes]], spans: Sequence[Span]
-    ) -> Iterator[_Outcomes]:
-        """Halves the batch each time memory runs out. At one token, gives up the longest spans."""
-        left = dict.fromkeys(spans)
+        self,
+        run: Callable[[Sequence[_Work]], Iterator[Mapping[_Work, _Outcome]]],
+        work: Sequence[_Work],
+    ) -> Iterator[Mapping[_Work, _Outcome | Failure]]:
+        """Halves the batch each time memory runs out. At one token, gives up the longest."""
+        left = dict.fromkeys(work)
         fitted = self._max_tokens
         while left:
             try:
                 for outcomes in run(list(left)):
-                    for span in outcomes:
-                        del left[span]
+                    for each in outcomes:
+                        del left[each]
                     yield outcomes
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
@@ -99,28 +153,26 @@ class Engine:
                 yield _give_up_longest(left)
 
 
-def _give_up_longest(left: dict[Span, None]) -> _Outcomes:
+def _give_up_longest(left: dict[_Work, None]) -> Mapping[_Work, Failure]:
     """Removes those within a tenth of the longest, so that the tries are few."""
-    least = 0.9 * max(len(span.tokens) for span in left)
-    longest = [span for span in left if len(span.tokens) >= least]
-    for span in longest:
-        del left[span]
+    least = 0.9 * max(each.longest for each in left)
+    longest = [each for each in left if each.longest >= least]
+    for each in longest:
+        del left[each]
     message = "out of memory even in the smallest batch; try fewer --shots or --dtype bfloat16"
     return dict.fromkeys(longest, Failure(cause="out_of_memory", message=message))
 
 
-def _reply(spans: Sequence[Span], known: _Outcomes, seconds: float) -> Reply:
+def _likelihoods(spans: Sequence[Span], known: Mapping[Span, Likelihood | Failure]) -> Reply:
     likelihoods = []
     for outcome in (known[span] for span in spans):
         if isinstance(outcome, Failure):
             return outcome
         if not math.isfinite(outcome.logprob):
-            message = "the model's output is not a finite number; try --dtype float32"
-            return Failure(cause="not_finite", message=message)
+            return NOT_FINITE
         likelihoods.append(outcome)
     return Likelihoods(
         logprobs=tuple(each.logprob for each in likelihoods),
         greedy=tuple(each.greedy for each in likelihoods),
         prompt_tokens=spans[0].start,
-        seconds=seconds,
     )

@@ -6,7 +6,12 @@ from typing import Any
 from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.cache_utils import DummyLayer, DynamicLayer, DynamicSlidingWindowLayer
 
-from triax.models.local.selfcheck import CHECKED_SLOTS, CHECKED_TOKENS, packing_agrees
+from triax.models.local.selfcheck import (
+    CHECKED_SLOTS,
+    CHECKED_TOKENS,
+    packing_agrees,
+    padding_agrees,
+)
 
 _WINDOW_NAMES = ("n_positions", "max_position_embeddings", "n_ctx", "max_seq_len")
 _UNSTATED_WINDOW = 2048
@@ -23,6 +28,8 @@ class Limits:
     """The most keys in one packed pass; 0 if the model cannot take packs."""
     why_plain: str
     """Why spans longer than `short`, or all of them if there are no slots, are not packed."""
+    pads_on_the_left: bool
+    """Whether a row that is being written stays the same among rows of other lengths."""
 
 
 def find_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Limits:
@@ -36,7 +43,7 @@ def find_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> L
         if size := getattr(layer, "sliding_window", None):
             bounds.append((size, f"its sliding window of {size:,} tokens is shorter than a prompt"))
     rope = getattr(config, "rope_parameters", None) or {}
-    if rope.get("rope_type") == "longrope":
+    if changes_encoding := rope.get("rope_type") == "longrope":
         size = rope["original_max_position_embeddings"]
         bounds.append((size, f"its position encoding changes after {size:,} tokens"))
     short, why_plain = min(bounds)
@@ -48,7 +55,8 @@ def find_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> L
         slots = 0
     elif not packing_agrees(model, min(slots, CHECKED_SLOTS)):
         slots, why_plain = 0, "a self-check shows that it cannot take packed prompts"
-    return Limits(window, short, slots, why_plain)
+    pads_on_the_left = not changes_encoding and (slots > 0 or padding_agrees(model))
+    return Limits(window, short, slots, why_plain, pads_on_the_left)
 
 
 def _window(config: object, tokenizer: PreTrainedTokenizerBase) -> int:

@@ -1,14 +1,17 @@
 """A local model as the rest of triax sees it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from triax.core.errors import TriaxError
-from triax.core.requests import ModelInfo, Reply, Request
+from triax.core.requests import CaseName, ModelInfo, Reply, Request, RequestKind
 from triax.models.providers import ModelOptions
 
 if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
+
     from triax.models.local.engine import Engine
 
 # Part of every reply's key. Raise it with any change here that changes what a request returns.
@@ -16,6 +19,8 @@ _ENGINE_VERSION = 1
 
 
 class LocalModel:
+    answers_by_case = False
+
     def __init__(self, name: str, options: ModelOptions) -> None:
         if not all(map(find_spec, ("torch", "transformers"))):
             raise TriaxError(
@@ -42,15 +47,34 @@ class LocalModel:
             device=str(self._device),
         )
 
+    def offers(self, case: CaseName) -> Collection[RequestKind]:
+        return ("likelihood", "generation")
+
+    def has_chat_template(self) -> bool:
+        return bool(self._tokenizer.chat_template)
+
+    def exact_prompt(self, request: Request) -> str:
+        if not request.chat:
+            return request.prompt
+        from triax.models.local.tokenizing import Encoder
+
+        return Encoder(self._tokenizer).text(request)
+
     def load(self) -> None:
         self._loaded()
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
         return self._loaded().answer(requests)
 
+    @cached_property
+    def _tokenizer(self) -> "PreTrainedTokenizerBase":
+        from triax.models.local.loading import load_tokenizer
+
+        return load_tokenizer(self._source)
+
     def _loaded(self) -> "Engine":
         if self._engine is None:
             from triax.models.local.loading import load_engine
 
-            self._engine = load_engine(self._source, self._device, self._dtype)
+            self._engine = load_engine(self._source, self._tokenizer, self._device, self._dtype)
         return self._engine

@@ -15,11 +15,12 @@ from triax.models.local.spans import Likelihood, Span
 
 def run_packs(model: PreTrainedModel, packs: Iterable[Pack]) -> Iterator[dict[Span, Likelihood]]:
     """After each pack, the spans that it finished."""
-    # Given no configuration, the cache keeps every slot, also in layers with a sliding window.
     cache = DynamicCache()
     so_far: defaultdict[Span, list[Likelihood]] = defaultdict(list)
     for pack in packs:
-        for read, likelihood in zip(pack.reads, _run_pack(model, pack, cache), strict=True):
+        logits = pack_logits(model, pack, cache, [read.slot for read in pack.reads])
+        likelihoods = _likelihoods(logits, [read.target for read in pack.reads])
+        for read, likelihood in zip(pack.reads, likelihoods, strict=True):
             so_far[read.span].append(likelihood)
         yield {span: _total(so_far.pop(span)) for span in pack.finished}
 
@@ -30,7 +31,7 @@ def run_plain(
     """After each padded batch, its spans."""
     longest: defaultdict[str, int] = defaultdict(int)
     for span in spans:
-        longest[span.key] = max(longest[span.key], len(span.inputs))
+        longest[span.key] = max(longest[span.key], span.longest)
     batch: list[Span] = []
     inputs: set[bytes] = set()
     # By length, for little padding; but a request's spans stay together, so it is stored early.
@@ -46,20 +47,24 @@ def run_plain(
 
 
 @torch.inference_mode()
-def _run_pack(model: PreTrainedModel, pack: Pack, cache: DynamicCache) -> list[Likelihood]:
+def pack_logits(
+    model: PreTrainedModel, pack: Pack, cache: DynamicCache, slots: Sequence[int]
+) -> torch.Tensor:
+    """One pass. `cache` must be made with no configuration, so that no layer drops a slot."""
     device = model.device
-    kept = torch.tensor(pack.kept, dtype=torch.long, device=device)
-    layer: Any
-    for layer in cache.layers:
-        if layer.is_initialized:
-            layer.keys = layer.keys.index_select(-2, kept)
-            layer.values = layer.values.index_select(-2, kept)
+    if list(pack.kept) != list(range(cache.get_seq_length())):
+        kept = torch.tensor(pack.kept, dtype=torch.long, device=device)
+        layer: Any
+        for layer in cache.layers:
+            if layer.is_initialized:
+                layer.keys = layer.keys.index_select(-2, kept)
+                layer.values = layer.values.index_select(-2, kept)
     hidden = ~torch.from_numpy(pack.visible()).to(device)
     mask = torch.zeros(hidden.shape, dtype=model.dtype, device=device)
     mask.masked_fill_(hidden, torch.finfo(model.dtype).min)
-    likelihoods = _forward(
+    logits = _logits(
         model,
-        [(0, read.slot - len(pack.kept), read.target) for read in pack.reads],
+        [(0, slot - len(pack.kept)) for slot in slots],
         input_ids=torch.tensor([pack.tokens], device=device),
         position_ids=torch.tensor([pack.positions], device=device),
         attention_mask=mask[None, None],
@@ -68,7 +73,7 @@ def _run_pack(model: PreTrainedModel, pack: Pack, cache: DynamicCache) -> list[L
     )
     if cache.get_seq_length() != pack.slots:
         raise RuntimeError("the model does not keep its keys and values in the cache")
-    return likelihoods
+    return logits
 
 
 @torch.inference_mode()
@@ -77,38 +82,41 @@ def _run_batch(model: PreTrainedModel, spans: Sequence[Span]) -> dict[Span, Like
     inputs = {span.inputs.tobytes(): torch.tensor(span.inputs, dtype=torch.long) for span in spans}
     row_of = {content: row for row, content in enumerate(inputs)}
     rows = list(inputs.values())
-    reads = [
-        (row_of[span.inputs.tobytes()], at - 1, int(span.tokens[at]))
-        for span in spans
-        for at in range(span.start, len(span.tokens))
-    ]
     # Padding on the right comes after all that is scored, so no causal model can see it.
     mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-    likelihoods = iter(
-        _forward(
-            model,
-            reads,
-            input_ids=pad_sequence(rows, batch_first=True).to(model.device),
-            attention_mask=mask.to(model.device),
-            use_cache=False,
-        )
+    logits = _logits(
+        model,
+        [(row_of[s.inputs.tobytes()], at) for s in spans for at in range(s.start - 1, s.longest)],
+        input_ids=pad_sequence(rows, batch_first=True).to(model.device),
+        attention_mask=mask.to(model.device),
+        use_cache=False,
     )
-    return {span: _total([next(likelihoods) for _ in span.tokens[span.start :]]) for span in spans}
+    targets = [span.tokens[span.start :].tolist() for span in spans]
+    likelihoods = iter(_likelihoods(logits, [target for some in targets for target in some]))
+    return {
+        span: _total([next(likelihoods) for _ in some])
+        for span, some in zip(spans, targets, strict=True)
+    }
 
 
-def _forward(
-    model: PreTrainedModel, reads: Sequence[tuple[int, int, int]], **inputs: object
-) -> list[Likelihood]:
-    """One pass. For each (row, column, target), how likely the target is after that place."""
-    table = torch.tensor(reads, dtype=torch.long, device=model.device).reshape(-1, 3)
-    rows, columns, targets = table.unbind(dim=1)
+def _logits(
+    model: PreTrainedModel, places: Sequence[tuple[int, int]], **inputs: object
+) -> torch.Tensor:
+    """For the token after each (row, column). No others are computed."""
+    table = torch.tensor(places, dtype=torch.long, device=model.device).reshape(-1, 2)
+    rows, columns = table.unbind(dim=1)
     if "logits_to_keep" in inspect.signature(model.forward).parameters:
         inputs["logits_to_keep"], columns = torch.unique(columns, return_inverse=True)
+    logits: torch.Tensor = model(**inputs).logits[rows, columns]
+    return logits
+
+
+def _likelihoods(logits: torch.Tensor, targets: Sequence[int]) -> list[Likelihood]:
+    wanted = torch.tensor(targets, dtype=torch.long, device=logits.device)
     # In half precision, options a few hundredths apart would round to a tie.
-    logits = model(**inputs).logits.float()
-    logprobs = logits[rows, columns, targets] - logits.logsumexp(dim=-1)[rows, columns]
-    greedy = logits.argmax(dim=-1)[rows, columns] == targets
-    return list(map(Likelihood, logprobs.tolist(), greedy.tolist()))
+    logprobs = logits.log_softmax(dim=-1, dtype=torch.float32).gather(1, wanted[:, None])
+    greedy = logits.argmax(dim=-1) == wanted
+    return list(map(Likelihood, logprobs[:, 0].tolist(), greedy.tolist()))
 
 
 def _total(tokens: Sequence[Likelihood]) -> Likelihood:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from transformers import PreTrainedModel
+from transformers import GenerationConfig, PreTrainedModel
 
 from triax.models.local.packing import Pack, Read
 from triax.models.local.passes import run_packs, run_plain
@@ -47,6 +47,20 @@ def packing_agrees(model: PreTrainedModel, slots: int) -> bool:
     [plain] = run_plain(model, endings.finished, max_tokens=CHECKED_SLOTS)
     differences = [abs(packed[span].logprob - plain[span].logprob) for span in packed]
     return bool(np.mean(differences) <= _TOLERANCE[model.dtype])
+
+
+@torch.inference_mode()
+def padding_agrees(model: PreTrainedModel) -> bool:
+    """Whether masked padding on the left leaves the next token's scores alone. RWKV's does not."""
+    text = torch.tensor(_two_texts(model)[0], dtype=torch.long, device=model.device)[None]
+    mask = torch.ones_like(text)
+    mask[:, :_PART] = 0
+    settings = GenerationConfig(max_new_tokens=1, output_logits=True, return_dict_in_generate=True)
+    padded, bare = (
+        model.generate(input_ids=ids, attention_mask=seen, generation_config=settings).logits[0]  # type: ignore[operator]
+        for ids, seen in ((text, mask), (text[:, _PART:], mask[:, _PART:]))
+    )
+    return bool((padded - bare).abs().mean() <= _TOLERANCE[model.dtype])
 
 
 def _two_texts(model: PreTrainedModel) -> list[Tokens]:

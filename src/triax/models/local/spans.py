@@ -6,7 +6,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from triax.core.requests import Failure
+
 Tokens: TypeAlias = NDArray[np.int32]
+
+NOT_FINITE = Failure(
+    cause="not_finite", message="the model's output is not a finite number; try --dtype float32"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +28,11 @@ class Span:
     def inputs(self) -> Tokens:
         """What the model reads. The last token is only predicted."""
         return self.tokens[:-1]
+
+    @property
+    def longest(self) -> int:
+        """How many tokens the model reads."""
+        return len(self.tokens) - 1
 
 
 class Likelihood(NamedTuple):

@@ -1,32 +1,56 @@
-"""A request -> a span of tokens for each of its continuations."""
+"""A request -> tokens."""
 
+from collections.abc import Sequence
+
+import jinja2
 import numpy as np
 from transformers import PreTrainedTokenizerBase
 
-from triax.core.requests import LikelihoodRequest
-from triax.models.local.spans import Span, common_length
+from triax.core.errors import TriaxError
+from triax.core.requests import LikelihoodRequest, Request
+from triax.models.local.spans import Span, Tokens, common_length
 
 
-class SpanMaker:
+class Encoder:
     def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
         self._tokenizer = tokenizer
         # Keep what the tokenizer puts before a text, such as BOS, but not what it puts after.
-        [bare] = self._encode(["Answer: A"])
+        [bare] = self._ids(["Answer: A"], literal=True)
         if not bare:
             raise ValueError("its tokenizer is missing or has no vocabulary")
         dressed: list[int] = tokenizer.encode("Answer: A")
         self._opening = dressed[: dressed.index(bare[0])]
+        self._special = [t.content for t in tokenizer.added_tokens_decoder.values() if t.special]
+
+    def text(self, request: Request) -> str:
+        if not request.chat:
+            return request.prompt
+        turns = [{"role": "user", "content": request.prompt.strip()}]
+        if request.system:
+            turns.insert(0, {"role": "system", "content": request.system})
+        try:
+            chat = self._tokenizer.apply_chat_template(
+                turns, tokenize=False, add_generation_prompt=True
+            )
+        except (jinja2.TemplateError, ValueError) as error:
+            raise TriaxError(
+                f"The model's chat template fails: {error}. Leave out --system, or use --no-chat."
+            ) from error
+        return str(chat)
+
+    def prompt(self, request: Request) -> Tokens:
+        return self._encode(request, [self.text(request)])[0]
 
     def spans(self, key: str, request: LikelihoodRequest) -> list[Span]:
         """Each text is tokenised whole, as the model would meet it.
 
         Tokens can cross the join, so all continuations are scored from the first place where any
-        of them leaves the prompt's own tokens. Space at the prompt's end goes with them.
+        of them leaves the prompt's own tokens. Space at a plain prompt's end goes with them.
         """
-        prompt = request.prompt
-        texts = [prompt.rstrip(), *(prompt + ending for ending in request.continuations)]
-        alone, *joined = (
-            np.array(self._opening + ids, dtype=np.int32) for ids in self._encode(texts)
+        prompt = self.text(request)
+        texts = [prompt if request.chat else prompt.rstrip()]
+        alone, *joined = self._encode(
+            request, texts + [prompt + end for end in request.continuations]
         )
         start = min(common_length(alone, tokens[:-1]) for tokens in joined)
         if start == 0:
@@ -35,12 +59,28 @@ class SpanMaker:
             joined = [np.insert(tokens, 0, eos if bos is None else bos) for tokens in joined]
         return [Span(key, tokens, max(start, 1)) for tokens in joined]
 
-    def _encode(self, texts: list[str]) -> list[list[int]]:
-        # `split_special_tokens`: a question that mentions <|endoftext|> is still text.
+    def decode(self, tokens: Sequence[int]) -> str:
+        # Special tokens stay, since some models mark their reasoning with them.
+        return str(self._tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))
+
+    def _encode(self, request: Request, texts: list[str]) -> list[Tokens]:
+        """A question that mentions <|endoftext|> is still text. A template writes its own BOS."""
+        content = request.prompt.strip()
+        if not request.chat:
+            ids = [self._opening + each for each in self._ids(texts, literal=True)]
+        elif any(token in content for token in self._special):
+            [inside] = self._ids([content], literal=True)
+            sides = (self._ids(list(text.partition(content)[::2]), literal=False) for text in texts)
+            ids = [before + inside + after for before, after in sides]
+        else:
+            ids = self._ids(texts, literal=False)
+        return [np.array(each, dtype=np.int32) for each in ids]
+
+    def _ids(self, texts: list[str], *, literal: bool) -> list[list[int]]:
         ids: list[list[int]] = self._tokenizer(
             texts,
             add_special_tokens=False,
-            split_special_tokens=True,
+            split_special_tokens=literal,
             return_attention_mask=False,
             verbose=False,
         )["input_ids"]

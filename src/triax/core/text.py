@@ -1,0 +1,28 @@
+"""Forms of a text in which differences that carry no meaning are gone."""
+
+import re
+import unicodedata
+
+_NUMBERING = re.compile(
+    r"[(（]\d{1,2}[)）]|[①-⑩]|(?:^|(?<=[\s;；]))\d{1,2}(?:[):]|[、.](?!\d))|第.空[:：]?"
+)
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " ", 0xA0: " "}
+
+
+def narrow(text: str) -> str:
+    """Full-width letters, digits and marks as ASCII. NFKC would also turn 10² into 102."""
+    return text.translate(_NARROW)
+
+
+def folded(text: str) -> str:
+    """A name or keyword, whatever its case, width and outer spaces."""
+    return unicodedata.normalize("NFKC", text).strip().casefold()
+
+
+def squeezed(text: str) -> str:
+    return "".join(folded(text).split())
+
+
+def numbering_as(separator: str, text: str) -> str:
+    """With `separator` for each of (1), ①, 1、 and the like, which number the words for blanks."""
+    return _NUMBERING.sub(separator, text)

@@ -1,0 +1,148 @@
+"""Writing replies, token by token, for many prompts at once."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+from transformers import (
+    DynamicCache,
+    GenerationConfig,
+    LogitsProcessorList,
+    PreTrainedModel,
+    StoppingCriteriaList,
+)
+
+from triax.core.requests import Failure, Generation
+from triax.models.local.packing import Pack
+from triax.models.local.passes import pack_logits
+from triax.models.local.spans import common_length
+from triax.models.local.writer import Assignment, Writer
+
+# A pass may hold one row for this many tokens of its budget.
+_TOKENS_PER_ROW = 16
+
+Written = dict[Assignment, Generation | Failure]
+
+
+@dataclass
+class _Row:
+    writer: Writer
+    unread: list[int]
+    """Tokens that the model has yet to read: the rest of the prompt, and then its own last."""
+    path: list[int] = field(default_factory=list)
+    """The slots of those that it has read."""
+
+
+def write_packed(
+    model: PreTrainedModel, assignments: Sequence[Assignment], max_tokens: int, max_slots: int
+) -> Iterator[Written]:
+    """All rows share one cache, in which a prefix is kept once.
+
+    Each pass reads the next token of every row that is writing, and as much of the next prompts
+    as fits. So a row that ends makes room for another at once.
+    """
+    cache = DynamicCache()
+    waiting = deque(sorted(assignments, key=lambda assignment: assignment.tokens.tobytes()))
+    rows: list[_Row] = []
+    trunk: list[int] | None = []  # What the next prompt shares; None until that has been read.
+    while waiting or rows:
+        pack = _keeping([*(row.path for row in rows), trunk or []])
+        at = 0
+        while len(pack.tokens) < max_tokens:
+            if at == len(rows):
+                if trunk is None or not _has_room(
+                    pack, rows, waiting, trunk, max_tokens, max_slots
+                ):
+                    break
+                assignment = waiting.popleft()
+                rows.append(
+                    _Row(Writer(assignment), assignment.tokens[len(trunk) :].tolist(), trunk)
+                )
+                trunk = None
+            row, room = rows[at], max_tokens - len(pack.tokens)
+            row.path += pack.add(row.unread[:room], row.path)
+            del row.unread[:room]
+            at += 1
+            if trunk is None and row is rows[-1] and not row.unread:
+                following = waiting[0].tokens[:-1] if waiting else row.writer.assignment.tokens[:0]
+                trunk = row.path[: common_length(row.writer.assignment.tokens, following)]
+        ready = [row for row in rows[:at] if not row.unread]
+        logits = pack_logits(model, pack, cache, [row.path[-1] for row in ready])
+        for row, scores in zip(ready, logits, strict=True):
+            row.unread = [row.writer.choose(scores)]
+        yield {row.writer.assignment: row.writer.reply for row in rows if row.writer.reply}
+        rows = [row for row in rows if not row.writer.reply]
+
+
+def write_plain(
+    model: PreTrainedModel, assignments: Sequence[Assignment], rows_at_once: int
+) -> Iterator[Written]:
+    """Left-padded batches through `generate`, which knows each architecture's own cache."""
+    ordered = sorted(assignments, key=lambda assignment: len(assignment.tokens))
+    batch: list[Assignment] = []
+    for assignment in ordered:
+        # A row that has ended is still fed, so all must have room for as many tokens.
+        if batch and (len(batch) == rows_at_once or assignment.budget != batch[0].budget):
+            yield _write_batch(model, batch)
+            batch = []
+        batch.append(assignment)
+    if batch:
+        yield _write_batch(model, batch)
+
+
+def rows_for(max_tokens: int) -> int:
+    return max(1, max_tokens // _TOKENS_PER_ROW)
+
+
+def _keeping(paths: Sequence[list[int]]) -> Pack:
+    """The next pack, with only the slots on these paths, which are renumbered to match."""
+    kept = sorted({slot for path in paths for slot in path})
+    number = {slot: at for at, slot in enumerate(kept)}
+    for path in paths:
+        path[:] = [number[slot] for slot in path]
+    return Pack(kept=kept)
+
+
+def _has_room(
+    pack: Pack,
+    rows: Sequence[_Row],
+    waiting: Sequence[Assignment],
+    trunk: Sequence[int],
+    max_tokens: int,
+    max_slots: int,
+) -> bool:
+    """For the next prompt, even if every row writes all that it may."""
+    if not (waiting and rows):
+        return bool(waiting)
+    promised = sum(row.writer.assignment.longest - len(row.path) for row in rows)
+    needed = pack.slots + promised + waiting[0].longest - len(trunk)
+    return len(rows) < rows_for(max_tokens) and needed <= max_slots
+
+
+@torch.inference_mode()
+def _write_batch(model: PreTrainedModel, batch: Sequence[Assignment]) -> Written:
+    writers = [Writer(assignment) for assignment in batch]
+
+    def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        chosen = [0 if w.reply else w.choose(row) for w, row in zip(writers, scores, strict=True)]
+        only = torch.tensor(chosen, device=scores.device)[:, None]
+        return torch.full_like(scores, -torch.inf).scatter(1, only, 0)
+
+    def have_ended(ids: torch.Tensor, *_: object, **__: object) -> torch.Tensor:
+        return torch.tensor([writer.reply is not None for writer in writers], device=ids.device)
+
+    prompts = [torch.tensor(assignment.tokens, dtype=torch.long) for assignment in batch]
+    ids, mask = (
+        pad_sequence(rows, batch_first=True, padding_side="left").to(model.device)
+        for rows in (prompts, [torch.ones_like(prompt) for prompt in prompts])
+    )
+    model.generate(  # type: ignore[operator]
+        input_ids=ids,
+        attention_mask=mask,
+        generation_config=GenerationConfig(max_new_tokens=batch[0].budget, do_sample=False),
+        logits_processor=LogitsProcessorList([choose]),
+        stopping_criteria=StoppingCriteriaList([have_ended]),
+    )
+    return {writer.assignment: writer.reply for writer in writers if writer.reply}

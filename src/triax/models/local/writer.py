@@ -1,0 +1,71 @@
+"""One reply as it is written: choosing each token, and knowing when to stop."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import torch
+
+from triax.core.requests import Failure, Generation, GenerationRequest
+from triax.models.local.spans import NOT_FINITE, Tokens
+
+_THINKS, _HAS_THOUGHT = "<think>", "</think>"
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    key: str
+    request: GenerationRequest
+    tokens: Tokens
+    budget: int
+    """The most tokens that it may write: as asked, or fewer if the window ends first."""
+    ends: Collection[int]
+    decode: Callable[[Sequence[int]], str]
+
+    @property
+    def longest(self) -> int:
+        """The most tokens that the model reads for it."""
+        return len(self.tokens) + self.budget - 1
+
+
+class Writer:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.reply: Generation | Failure | None = None
+        self._written: list[int] = []
+        # The key holds the seed and the prompt, so neither order nor batching changes a sample.
+        self._random = torch.Generator().manual_seed(int(assignment.key[:15], 16))
+
+    def choose(self, logits: torch.Tensor) -> int:
+        """The next token. If it is the last, `reply` is set."""
+        assignment, request = self.assignment, self.assignment.request
+        best, token = (each.item() for each in logits.max(dim=0))
+        if not -torch.inf < best < torch.inf:
+            self.reply = NOT_FINITE
+            return 0
+        if request.temperature:
+            chances = ((logits.float().cpu() - best) / request.temperature).softmax(dim=0)
+            token = torch.multinomial(chances, 1, generator=self._random).item()
+        has_ended = token in assignment.ends
+        if not has_ended:
+            self._written.append(int(token))
+        is_spent = len(self._written) == assignment.budget
+        if has_ended or is_spent or request.stop:
+            text = assignment.decode(self._written)
+            stop = _earliest_stop(text, request.stop)
+            if has_ended or is_spent or stop is not None:
+                self.reply = Generation(
+                    text=text[:stop],
+                    cut_off=is_spent and stop is None,
+                    prompt_tokens=len(assignment.tokens),
+                    output_tokens=len(self._written),
+                )
+        return int(token)
+
+
+def _earliest_stop(text: str, stops: Sequence[str]) -> int | None:
+    """Neither inside reasoning, nor in the space before the first word."""
+    answer = text.rpartition(_HAS_THOUGHT)[2].lstrip()
+    if _THINKS in answer:
+        return None
+    found = [at for stop in stops if (at := answer.find(stop)) >= 0]
+    return len(text) - len(answer) + min(found) if found else None

@@ -1,0 +1,49 @@
+"""The general layouts for questions that the model answers in writing."""
+
+from triax.core.dataset import Layout, Method
+from triax.core.questions import Kind
+
+_ENGLISH_FORMS: dict[Kind, str] = {
+    "single": "the letter of the one right option",
+    "multi": "the letters of all the right options",
+    "boolean": "True or False",
+    "number": "the number",
+    "text": "a few words (for several blanks, in order, with semicolons between)",
+}
+_CHINESE_FORMS: dict[Kind, str] = {
+    "single": "唯一正确选项的字母",
+    "multi": "所有正确选项的字母",
+    "boolean": "“正确”或“错误”",
+    "number": "数值",
+    "text": "简短的词语（有多个空时按顺序用分号隔开）",
+}
+
+
+def english(kind: Kind, method: Method) -> Layout:
+    form = _ENGLISH_FORMS.get(kind)
+    direct = f" Reply with only {form}." if form and method == "generate" else ""
+    ending = f' Then end with a line that has "Answer:" and {form}.' if form else ""
+    return Layout(
+        instruction=f"Answer the following question.{direct}\n\n",
+        stem_label="Question: ",
+        cue="\nAnswer:",
+        last_cue=f"\nThink step by step.{ending}\n" if method == "cot" else None,
+        gap=" ",
+        true_false=("True", "False"),
+        unit_note=" (Answer in {unit}.)",
+    )
+
+
+def chinese(kind: Kind, method: Method) -> Layout:
+    form = _CHINESE_FORMS.get(kind)
+    direct = f"只需给出{form}。" if form and method == "generate" else ""
+    ending = f"，最后另起一行，写出“答案：”和{form}" if form else ""
+    return Layout(
+        instruction=f"请回答下面的题目。{direct}\n\n",
+        stem_label="题目：",
+        cue="\n答案：",
+        last_cue=f"\n请逐步分析{ending}。\n" if method == "cot" else None,
+        gap="",
+        true_false=("正确", "错误"),
+        unit_note="（单位：{unit}）",
+    )

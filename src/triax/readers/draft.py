@@ -1,0 +1,214 @@
+"""One row -> a question. Whatever is wrong with the row is raised as ValueError."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from triax.core.digest import digest
+from triax.core.questions import LABELS, Kind, Question
+from triax.core.text import folded
+from triax.readers import kinds, limits
+from triax.readers.answers import Key, KeyStyle
+from triax.readers.columns import Columns, shown
+from triax.readers.options import Options, dated, options_in_stem, options_of
+from triax.readers.table import Dated, Row
+from triax.readers.written import blanks_of, looks_like_a_number, number_of
+
+# An answer longer than this will not be matched word for word, so it needs a judge.
+_SHORT_TEXT = 60
+_LANGUAGES = {"chinese": "zh", "中文": "zh", "cn": "zh", "english": "en", "英文": "en"}
+_HAN = re.compile(r"[\u2e80-\u2fdf\u3400-\u9fff]")
+_LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
+_LETTERS = re.compile(r"[a-e](?:[ ,、;/]{0,2}[a-h]){0,7}")
+_LISTS = ("answer", "alternatives", "options")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A row's parts. Its answer waits until the whole table has shown how answers are given."""
+
+    texts: dict[str, str]
+    """By role."""
+    declared: Kind | None
+    options: Options
+    answer: list[str]
+    in_blank_columns: bool
+    also_accepted: list[str]
+    key: Key | None
+    tags: dict[str, str]
+
+    @classmethod
+    def of(cls, row: Row, columns: Columns, sheet_kind: Kind | None) -> Self:
+        if problem := row.problem or columns.problem:
+            raise ValueError(problem)
+        for cell in row.cells:
+            limits.check_cell(cell)
+        cells = {role: row.cells[at] for role, at in columns.roles.items()}
+        texts = {role: _one(cell, role) for role, cell in cells.items() if role not in _LISTS}
+        if not texts.get("question"):
+            raise ValueError("it has no question")
+        tags = {name: _tag(row.cells[at]) for name, at in columns.tags.items()}
+
+        # A column such as `type` or `单位` has its role only where its values fit it.
+        stated = texts.get("kind", "")
+        if stated and not kinds.names_a_kind(stated):
+            name = shown(row.names[columns.roles["kind"]]).casefold()
+            if name in ("kind", ""):
+                raise ValueError(
+                    f"its kind is {stated[:40]}. Give single, multi, boolean, number, text or open"
+                )
+            tags[name] = stated
+        declared = kinds.kind_named(stated) or sheet_kind
+
+        in_columns = [row.cells[at] for at in columns.blanks]
+        answer = _several(in_columns or cells.get("answer"))
+        by_column = {key: row.cells[at] for key, at in columns.options.items()}
+        options = options_of(by_column) or options_of(cells.get("options"))
+        if (
+            len(answer) > 1
+            and in_columns
+            and not declared
+            and set(tags.values()) & set(LABELS[: len(answer)])
+        ):
+            raise ValueError(
+                "its 答案 columns may be options or blanks. Give its kind, or --columns answer=..."
+            )
+        names_letters = bool(_LETTERS.fullmatch(folded(",".join(answer))))
+        if not options and names_letters and declared in (None, "single", "multi"):
+            texts["question"], options = options_in_stem(texts["question"])
+            if not options and (by_column or "options" in cells):
+                raise ValueError(
+                    "its options are empty. If they are pictures, triax cannot read them"
+                )
+            if not options and ",".join(answer).isupper():
+                raise ValueError(
+                    f"the answer is {', '.join(answer)}, but it has no options. Name their columns "
+                    "with --columns options=..., or give its kind as text"
+                )
+        elif not options and answer and declared in (None, "single", "multi"):
+            stem, found = options_in_stem(texts["question"])
+            if found and Key.of(answer, found).by_text:
+                texts["question"], options = stem, found
+        return cls(
+            texts=texts,
+            declared=declared,
+            options=options,
+            answer=answer,
+            in_blank_columns=bool(in_columns),
+            also_accepted=_several(cells.get("alternatives")),
+            key=Key.of(answer, options) if options and answer else None,
+            tags={name: value for name, value in tags.items() if value},
+        )
+
+    def question(self, id: str, style: KeyStyle, tags: dict[str, str]) -> Question:
+        if not self.answer and self.declared != "open":
+            raise ValueError("it has no answer")
+        fields = self._with_options(self.key, style) if self.key else self._without_options()
+        if fields["kind"] != "number" and (unit := self.texts.get("unit")):
+            tags = {"unit": unit, **tags}
+        context = self.texts.get("context", "")
+        return Question(
+            id=id,
+            text=self.texts["question"],
+            context=context,
+            language=self._language(),
+            tags=self.tags | tags,
+            cluster=digest(context) if context else None,
+            **fields,
+        )
+
+    def _with_options(self, key: Key, style: KeyStyle) -> dict[str, Any]:
+        choices = tuple(self.options.values())
+        if self.declared in ("number", "text", "open"):
+            raise ValueError(f"its kind is {self.declared}, but it has options. Correct the kind")
+        if len(choices) < 2:
+            raise ValueError("it has only one option")
+        words = kinds.TRUTH if self.declared == "boolean" else kinds.VERDICTS
+        verdicts = [kinds.truth(choice, words) for choice in choices]
+        if self.declared in (None, "boolean") and verdicts in ([True, False], [False, True]):
+            gold = kinds.truth(key.typed)
+            if gold is None:
+                gold = verdicts[LABELS.index(self._one_label(key, style))]
+            return {"kind": "boolean", "gold": gold, "true_first": verdicts[0]}
+        if self.declared in ("single", "boolean"):
+            return {"kind": "single", "choices": choices, "gold": self._one_label(key, style)}
+        labels = sorted(set(style.labels(key, several=self.declared == "multi")))
+        kind = self.declared or ("multi" if len(labels) > 1 else "single")
+        return {"kind": kind, "choices": choices, "gold": "".join(labels)}
+
+    def _one_label(self, key: Key, style: KeyStyle) -> str:
+        label, *more = style.labels(key, several=False)
+        if more:
+            raise ValueError(f"the answer is {key.typed[:40]}, but its kind allows only one option")
+        return label
+
+    def _without_options(self) -> dict[str, Any]:
+        answer = "\n".join(self.answer)
+        match self.declared or self._likely_kind(answer):
+            case "boolean":
+                gold = kinds.truth(answer, kinds.TRUTH_IF_DECLARED)
+                if gold is None:
+                    raise ValueError(f"the answer is {answer[:40]}, but true or false is needed")
+                return {"kind": "boolean", "gold": gold}
+            case "number":
+                number = number_of(
+                    answer, self.texts.get("unit", ""), self.texts.get("tolerance", "")
+                )
+                return {"kind": "number", **number._asdict()}
+            case "text":
+                blanks = blanks_of(
+                    self.texts["question"],
+                    self.answer,
+                    self.also_accepted,
+                    in_columns=self.in_blank_columns,
+                )
+                any_order = folded(self.texts.get("order", "")) in ("无序", "any", "unordered")
+                gold_text = "; ".join(accepted[0] for accepted in blanks)
+                return {"kind": "text", "gold": gold_text, "blanks": blanks, "any_order": any_order}
+            case "open":
+                return {"kind": "open", "gold": answer}
+            case kind:
+                raise ValueError(f"its kind is {kind}, but it has no options")
+
+    def _likely_kind(self, answer: str) -> Kind:
+        if self.in_blank_columns or self.also_accepted:
+            return "text"
+        if kinds.truth(answer) is not None:
+            return "boolean"
+        if self.texts.get("tolerance") or looks_like_a_number(answer):
+            return "number"
+        longest = max(
+            len(part.encode()) for text in self.answer for part in re.split(r"&&|\|", text)
+        )
+        return "text" if longest <= _SHORT_TEXT else "open"
+
+    def _language(self) -> str:
+        if stated := folded(self.texts.get("language", "")):
+            return _LANGUAGES.get(stated, re.split("[-_]", stated)[0])
+        text = " ".join(
+            (self.texts.get("context", ""), self.texts["question"], *self.options.values())
+        )
+        return "zh" if len(_HAN.findall(text)) > len(_LATIN_WORD.findall(text)) else "en"
+
+
+def _several(value: object) -> list[str]:
+    if isinstance(value, dict) and "text" in value:  # As in SQuAD.
+        value = value["text"]
+    parts = value if isinstance(value, list) else [value]
+    for part in parts:
+        if isinstance(part, Dated):
+            raise ValueError(dated("the answer", part))
+    return [text for part in parts if (text := _one(part, "answer"))]
+
+
+def _one(value: object, role: str) -> str:
+    if isinstance(value, list | dict):
+        raise ValueError(f"its {role} must be text, not a list or an object")
+    return _tag(value)
+
+
+def _tag(value: object) -> str:
+    if isinstance(value, str):
+        return str(value.strip())
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,47 @@
+"""Limits on what is read. All are far above what a real bank needs."""
+
+from pathlib import Path
+
+from triax.core.errors import TriaxError
+
+FILE_MEGABYTES = 200
+UNPACKED_MEGABYTES = 500
+CELLS = 20_000_000
+CELL_CHARACTERS = 131_072
+NESTING = 20
+
+TOO_DEEP = f"it is nested more than {NESTING} deep"
+
+
+def check_file(path: Path) -> None:
+    if path.stat().st_size > FILE_MEGABYTES * 1_000_000:
+        raise TriaxError(f"{path} is over the limit of {FILE_MEGABYTES} MB. Split it.")
+
+
+def check_unpacked(path: Path, size: int) -> None:
+    if size > UNPACKED_MEGABYTES * 1_000_000:
+        raise TriaxError(f"{path} unpacks to over the limit of {UNPACKED_MEGABYTES} MB. Split it.")
+
+
+def check_cells(path: Path, rows: int, columns: int) -> None:
+    if rows * columns > CELLS:
+        raise TriaxError(
+            f"{path} spans {rows:,} rows and {columns:,} columns, over the limit of {CELLS:,} "
+            "cells. Delete any stray cells far from the questions, or split it."
+        )
+
+
+def check_cell(value: object, depth: int = 1) -> None:
+    """Raises ValueError, since the fault is one row's."""
+    if isinstance(value, str):
+        if len(value) > CELL_CHARACTERS:
+            raise ValueError(f"it has a text of over {CELL_CHARACTERS:,} characters")
+        try:
+            value.encode("utf-8")
+        except UnicodeEncodeError:
+            raise ValueError("it has half a character (a lone \\u surrogate)") from None
+    elif isinstance(value, list | dict):
+        if depth >= NESTING:
+            raise ValueError(TOO_DEEP)
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            check_cell(inner, depth + 1)

@@ -1,0 +1,82 @@
+"""Taking away what is not the reply's wording: reasoning blocks, Markdown and LaTeX."""
+
+import re
+from unicodedata import normalize
+
+from triax.core.text import narrow
+
+BOX, BOX_END = "⟦", "⟧"
+
+_REASONING = "think|thinking|thought|reasoning"
+_REASONING_OPENS = re.compile(rf"<(?:{_REASONING})>|\[THINK\]|◁think▷|<\|channel\|>analysis")
+_REASONING_CLOSES = re.compile(
+    rf"</(?:{_REASONING})>|\[/THINK\]|◁/think▷|assistantfinal|<\|channel\|>final<\|message\|>"
+)
+
+_TURN_ENDS = re.compile(r"<\|(?:im_end|endoftext|eot_id|end|user)\|>|<end_of_turn>|\[INST\]")
+
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+_ARGUMENT = r"\{((?:[^{}]|\{[^{}]{0,60}\}){0,200})\}"
+_STYLE = r"\\(?:text|textbf|textit|textrm|mathrm|mathbf|mathit|mathsf|boldsymbol|underline|rm|bf)"
+_REWRITES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"~~[^~\n]{1,200}~~|<<[^<>\n]{1,200}>>|<\|[\w ]{1,30}\|>|</s>|<eo[ae]>|```\w{0,10}", ""),
+        (r"\{,\}", ","),
+        (r"\\left|\\right\b|\\displaystyle|\\[()\[\]!]", ""),
+        (r"\\[,;: ]|\\q?quad|(?<=\d)~(?=[\\A-Za-z])", " "),
+        (rf"{_STYLE} ?{_ARGUMENT}", r"\1"),
+        (rf"{_STYLE} ?{_ARGUMENT}", r"\1"),
+        (r"(\d)\\[dt]?frac", r"\1 \\frac"),
+        (rf"\\[dt]?frac{_ARGUMENT}{_ARGUMENT}", r"\1/\2"),
+        (r"\\[dt]?frac ?(\d)(\d)", r"\1/\2"),
+        (rf"\\(?:boxed|fbox) ?{_ARGUMENT}", rf"{BOX}\1{BOX_END}"),
+        (r"<(?:final_)?answer>\s{0,9}", BOX),
+        (r"\s{0,9}</(?:final_)?answer>", BOX_END),
+        (rf"{BOX_END}((?:[ ,、和与及]|and){{0,6}}){BOX}", r" \1 "),
+        (r" ?\\times ?", "×"),
+        (r" ?\\cdot ?", "·"),
+        (r"\\approx", "≈"),
+        (r"\\(?=log|ln|sin|cos|tan)", ""),
+        (r"\^\{?\\circ\}?", "°"),
+        (r"\\Omega", "Ω"),
+        (r"\\mu ?", "μ"),
+        (r"\\(?=[%$*_])|\$|</?(?:b|i|u|p|em|strong|br)>", ""),
+        (r"(?<=[A-Za-z)])_\{?(\d{1,2})\}?", r"\1"),
+        (r"(?m)^(?:- )?(?:\[ \]|[☐□]) [^\n]{1,200}\n?|^(?:- )?(?:\[[xX✓]\]|[☑☒]) ", ""),
+        (r"(?<=\d)(?=[½⅓⅔¼¾⅛])", " "),
+        *((glyph, normalize("NFKC", glyph).replace("⁄", "/")) for glyph in "½⅓⅔¼¾⅛"),
+        (r"答 案", "答案"),
+        (r"[’‘]", "'"),
+    )
+]
+_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*|__([^_\n]{1,200})__|`([^`\n]{1,200})`")
+_PLAIN = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\*{2,9}|`|(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)", ""),
+        (r"(?<![\w)])\*([^*\n ][^*\n]{0,80})\*(?!\w)", r"\1"),
+        (r"(?m)^[ \t]{0,9}(?:#{1,3} |> ?|[-*•] |[-=]{3,80}$)", ""),
+        (r"[ \t]+", " "),
+    )
+]
+
+
+def after_reasoning(reply: str) -> str | None:
+    """What follows the last reasoning block, whose opening tag may have been in the prompt.
+
+    None if a block is still open.
+    """
+    visible = _TURN_ENDS.split(_REASONING_CLOSES.split(reply)[-1].strip(), maxsplit=1)[0]
+    return None if _REASONING_OPENS.search(visible) else visible
+
+
+def without_markup(text: str) -> tuple[str, list[str]]:
+    """The wording, with a boxed answer between BOX and BOX_END; and the parts that were bold."""
+    text = narrow(text).replace("\r", "").translate(_SUBSCRIPTS)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    bold = ["".join(marked).strip() for marked in _BOLD.findall(text)]
+    for pattern, replacement in _PLAIN:
+        text = pattern.sub(replacement, text)
+    return text.strip(), bold

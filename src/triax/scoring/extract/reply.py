@@ -1,0 +1,105 @@
+"""The order of evidence, which is the same for every kind of question.
+
+1. Only what follows the reasoning block, and precedes a question that the model makes up.
+2. What is said after the writer admits a mistake.
+3. The last explicit statement of an answer.
+4. An answer that opens the reply.
+5. If the reply is whole and does not decline: what it settles on.
+"""
+
+import re
+from collections import deque
+
+from triax.core.questions import Case
+from triax.scoring.extract import phrases
+from triax.scoring.extract.choices import ChoiceReader
+from triax.scoring.extract.markup import BOX_END, after_reasoning, without_markup
+from triax.scoring.extract.number import NumberReader
+from triax.scoring.extract.prose import Prose, first_sentence
+from triax.scoring.extract.reading import Reader, Reading, Unreadable
+from triax.scoring.extract.short_text import TextReader
+from triax.scoring.extract.truth import TruthReader
+
+_ENDS_A_STATEMENT = re.compile(rf"[。!?\n{BOX_END}]|\.\s|.{{30}}")
+_REACH = 600
+_MOST_STATEMENTS = 500
+
+
+def final_answer(case: Case, reply: str, *, cut_off: bool, pattern: str | None = None) -> Reading:
+    """With `pattern`, the answer is read from its last match, or that match's first group."""
+    reader = _reader(case)
+    visible = after_reasoning(reply)
+    if visible is None:
+        return Unreadable.CUT_OFF
+    if pattern is not None:
+        reading = _by_pattern(reader, visible, pattern)
+    else:
+        text, bold = without_markup(visible)
+        own, *run_on = phrases.RUN_ON.split(text, maxsplit=1)
+        reading = _read(reader, Prose(own, bold), whole=bool(run_on) or not cut_off)
+        if reading is None and run_on and own.endswith((":", ",")):  # It was quoting our question.
+            reading = _read(reader, Prose(text, bold), whole=not cut_off)
+    if reading is None:
+        return Unreadable.CUT_OFF if cut_off else Unreadable.NONE
+    return reading
+
+
+def _reader(case: Case) -> Reader:
+    match case.question.kind:
+        case "single" | "multi":
+            return ChoiceReader(case)
+        case "boolean":
+            return TruthReader(case)
+        case "number":
+            return NumberReader(case.question.text, case.question.unit)
+        case _:
+            return TextReader(case.question)
+
+
+def _by_pattern(reader: Reader, text: str, pattern: str) -> Reading | None:
+    matches = list(re.finditer(pattern, text))
+    if not matches:
+        return None
+    last = matches[-1]
+    return reader.stated(without_markup(next(filter(None, last.groups()), last[0]))[0][:_REACH])
+
+
+def _read(reader: Reader, prose: Prose, *, whole: bool) -> Reading | None:
+    *before, corrected = phrases.ADMITS_A_MISTAKE.split(prose.text)
+    if before:
+        correction = Prose(corrected, prose.bold)
+        if whole and isinstance(reader, ChoiceReader) and not phrases.ANNOUNCES.search(corrected):
+            earlier = _read_once(reader, Prose(before[0], prose.bold), whole=True, opens=True)
+            if isinstance(earlier, str) and (amended := reader.amended(earlier, correction)):
+                return amended
+        reading = _read_once(reader, correction, whole=whole, opens=False)
+        if reading is not None or not whole:
+            return reading
+    return _read_once(reader, prose, whole=whole, opens=True)
+
+
+def _read_once(reader: Reader, prose: Prose, *, whole: bool, opens: bool) -> Reading | None:
+    text = prose.text
+    for cue in reversed(deque(phrases.ANNOUNCES.finditer(text), maxlen=_MOST_STATEMENTS)):
+        is_negated = phrases.NEGATES.search(text, max(0, cue.start() - 9), cue.start())
+        if is_negated or not prose.asserts(cue.start()):
+            continue
+        rest = phrases.FILLER.sub("", text[cue.end() : cue.end() + _REACH])
+        if not (whole or _ENDS_A_STATEMENT.search(rest)):
+            return None  # The statement itself may be cut short: 12 of 1250, A of ACD.
+        if phrases.DECLINES.match(rest):
+            return Unreadable.REFUSED
+        if (reading := reader.stated(rest)) is not None:
+            is_tentative = re.search("would|could|可能", cue[0] + text[cue.end() : cue.end() + 2])
+            is_hedged = phrases.OFFERS_ANOTHER.search(first_sentence(rest)) or (
+                is_tentative and phrases.DECLINES.search(rest)
+            )
+            return Unreadable.HEDGED if is_hedged else reading
+    may_open = opens and prose.asserts(0) and (whole or _ENDS_A_STATEMENT.search(text))
+    if isinstance(reader, TextReader) and not whole:  # Any short sentence would pass for one.
+        may_open = may_open and text.startswith(f"{first_sentence(text)}\n")
+    if may_open and (reading := reader.opening(prose)) is not None:
+        return reading
+    if whole and phrases.DECLINES.search(text):
+        return Unreadable.REFUSED
+    return reader.implied(prose) if whole and not prose.trails_off else None

@@ -1,0 +1,113 @@
+"""Reading a short written answer, or the words for some blanks."""
+
+import re
+
+from triax.core.questions import Question
+from triax.core.text import narrow, squeezed
+from triax.scoring.extract.markup import BOX_END
+from triax.scoring.extract.prose import Prose, first_sentence
+from triax.scoring.extract.reading import Reading, Unreadable
+
+_NAMES = re.compile(
+    r"(?i)\b(?:called|known as|termed|named|referred to as|stands for)\b"
+    r"|(?:称之?为|称作|叫做|叫作|名为|应当?使?用|叫)"
+)
+_IS = re.compile(
+    r"(?i)\b(?:is|are|was|were|be|by)\b|'s\b(?<=t's)|(?<![但于可总不])是|(?<![因作以行])为"
+)
+_CLAUSE_END = re.compile(r"(?i),(?!\d)|;|:| [-–—] |—| ?\((?=[^()]{2})|\b(?:because|which|since)\b")
+_QUOTED = re.compile(r"[“「《\"]([^“”「」《》\"\n]{1,60})[”」》\"]")
+_EITHER = re.compile(
+    r"(?i)\b(?:either|maybe|perhaps|could be|might be)\b.*\bor\b"
+    r"|\bor (?:maybe|possibly|perhaps)\b|可能.*(?:或|也可能)"
+)
+_TALK = re.compile(
+    r"(?i)\b(?:I|sorry|sure|well|ok|okay|hmm|let)\b|抱歉|对不起|好的|我(?!国)|嗯|根据|这"
+)
+_EDGES = " \"'“”「」《》[]【】{}.。!啦呀哦"
+
+
+class TextReader:
+    def __init__(self, question: Question) -> None:
+        self._stem = squeezed(question.text)
+        self._blanks = max(len(question.blanks), 1)
+        # Only the form of the accepted answers is used, never their words.
+        self._has_clauses = any(
+            _CLAUSE_END.search(narrow(a)) for blank in question.blanks for a in blank
+        )
+
+    def stated(self, text: str) -> Reading | None:
+        text = text.split(BOX_END)[0]
+        if self._blanks > 1:
+            lines = [line for line in text.split("\n\n")[0].split("\n") if line.strip()]
+            one_each = len(lines) >= self._blanks and not re.search("[;,、]", lines[0][:-1][2:])
+            return "; ".join(lines[: self._blanks] if one_each else lines[:1]).strip(_EDGES) or None
+        sentence = first_sentence(text)
+        if _EITHER.search(sentence):
+            return Unreadable.HEDGED
+        if not self._has_clauses:
+            sentence = _CLAUSE_END.split(sentence.lstrip("("))[0]
+        return sentence.strip(_EDGES) or None
+
+    def opening(self, prose: Prose) -> Reading | None:
+        if self._blanks > 1:
+            return None
+        if self._has_clauses and first_sentence(prose.text) == prose.text.rstrip("。."):
+            return self.stated(prose.text)
+        clause = _CLAUSE_END.split(first_sentence(prose.text))[0]
+        is_a_phrase = len(clause.split()) <= 4 and len(re.findall("[一-鿿]", clause)) <= 10
+        is_talk = _TALK.search(clause)
+        whole_sentence = clause == first_sentence(prose.text)
+        if (
+            is_a_phrase
+            and whole_sentence
+            and not (is_talk or _IS.search(clause) or _NAMES.search(clause))
+        ):
+            return self.stated(prose.text) if not prose.bold else None
+        return None
+
+    def implied(self, prose: Prose) -> Reading | None:
+        if any(_EITHER.search(sentence) for sentence in prose.sentences):
+            return Unreadable.HEDGED
+        asserted = " ".join(prose.sentences)
+        stressed = [part for part in prose.bold if self._is_new(part) and part in asserted]
+        if stressed and (len(set(stressed)) == self._blanks or self._blanks == 1):
+            return "; ".join(list(dict.fromkeys(stressed))[: self._blanks]).strip(_EDGES)
+        if self._blanks > 1 or not prose.sentences:
+            return self.stated(prose.text)
+        quoted = [part for part in _QUOTED.findall(asserted) if self._is_new(part)]
+        if len(set(quoted)) == 1:
+            return self.stated(quoted[0])
+        for link in (_NAMES, _IS):
+            # The sentence that repeats most of the question is the one that answers it.
+            for sentence in sorted(prose.sentences, key=self._share_given, reverse=True):
+                if (answer := self._beside(link, sentence)) is not None:
+                    return answer
+        return (
+            self.stated(asserted)
+            if len(prose.sentences) == 1 and not _TALK.search(asserted)
+            else None
+        )
+
+    def _beside(self, link: re.Pattern[str], sentence: str) -> Reading | None:
+        """In "X is Y", the side that does not repeat the question."""
+        match = link.search(sentence)
+        if match is None:
+            return None
+        subject = _CLAUSE_END.split(sentence[: match.start()])[-1].strip()
+        rest = re.sub(r"(?i)^[ :]*(?:\w+ed by )?", "", sentence[match.end() :])
+        if (
+            link is _IS
+            and subject
+            and self._share_given(subject) == 0 < self._share_given(rest) - 0.4
+        ):
+            return self.stated(subject)
+        return self.stated(rest)
+
+    def _share_given(self, text: str) -> float:
+        """How much of the text's words, or pairs of Chinese characters, the question has too."""
+        parts = re.findall(r"[a-z]{4,}", text.lower()) + re.findall("(?=([一-鿿]{2}))", text)
+        return sum(part in self._stem for part in parts) / len(parts) if parts else 1
+
+    def _is_new(self, part: str) -> bool:
+        return not part.endswith(":") and squeezed(part) not in self._stem

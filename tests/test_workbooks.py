@@ -1,0 +1,210 @@
+"""Workbooks, Parquet, folders and data sets; and the real banks."""
+
+import datetime
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet
+import pytest
+import tiny
+import xlsxwriter
+import xlwt
+from banks import read_path
+from odf import opendocument, table, text
+
+from triax import TriaxError
+
+SHEETS = {
+    "说明": [["请认真作答"]],
+    "单选": [
+        ["2026年题库"],
+        [],
+        ["序号", "题目", "A", "B", "答案"],
+        [1, "端口？", 3389, "007", "A"],
+    ],
+    "多选题": [["序号", "题目", "A", "B", "答案"], [1, "哪些？", 0.1 + 0.2, "1.10", "B"]],
+    "填空": [["题目", "填空顺序", "答案A", "答案B"], ["_(1)_和_(2)_", "无序", 5, "变大&&越大"]],
+    "空": [],
+}
+
+
+def cells(rows):
+    return ((r, c, value) for r, row in enumerate(rows) for c, value in enumerate(row))
+
+
+def xlsx(sheets, path="bank.xlsx"):
+    with xlsxwriter.Workbook(path, {"default_date_format": "m/d"}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for cell in cells(rows):
+                sheet.write(*cell)
+    return path
+
+
+def xls(sheets):
+    book = xlwt.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        for cell in cells(rows):
+            sheet.write(*cell)
+    book.save("bank.xls")
+    return "bank.xls"
+
+
+def ods(sheets):
+    book = opendocument.OpenDocumentSpreadsheet()
+    for name, rows in sheets.items():
+        book.spreadsheet.addElement(sheet := table.Table(name=name))
+        for values in rows:
+            sheet.addElement(row := table.TableRow())
+            for value in values or [""]:
+                typed = (
+                    {"valuetype": "string"}
+                    if isinstance(value, str)
+                    else {"valuetype": "float", "value": value}
+                )
+                row.addElement(cell := table.TableCell(**typed))
+                cell.addElement(text.P(text=str(value)))
+    book.save("bank.ods")
+    return "bank.ods"
+
+
+@pytest.mark.parametrize("save", [xlsx, xls, ods])
+def test_every_sheet_is_read_with_its_kind(save):
+    dataset = read_path(save(SHEETS))
+    assert [(q.id, q.kind, q.choices, q.gold, q.tags) for q in dataset.questions] == [
+        ("1", "single", ("3389", "007"), "A", {"sheet": "单选"}),
+        ("2", "multi", ("0.3", "1.10"), "B", {"sheet": "多选题"}),
+        ("3", "text", (), "5; 变大", {"sheet": "填空"}),
+    ]
+    assert dataset.questions[2].any_order
+    assert dataset.account.places["1"] == "sheet 单选, row 4"
+    assert dataset.account.notes == ["Passed over sheet 说明: it has no header for questions."]
+
+
+def test_sheets_can_be_chosen():
+    assert [q.kind for q in read_path(xlsx(SHEETS), sheets=("多选题",)).questions] == ["multi"]
+    with pytest.raises(TriaxError, match=r"no sheet 多选\. Did you mean 多选题"):
+        read_path("bank.xlsx", sheets=("多选",))
+
+
+def test_a_long_sheet_with_no_header_is_not_lost_in_silence():
+    with pytest.raises(TriaxError, match=r"sheet 其他 \(40 rows\): no header"):
+        read_path(xlsx(SHEETS | {"其他": list(tiny.sums(40))}))
+
+
+def test_what_a_spreadsheet_turned_into_a_date_is_reported():
+    rows = [
+        ["question", "A", "B", "answer", "added"],
+        ["q", "x", datetime.date(2026, 1, 2), "A"],
+        ["q", "", "", datetime.time(1, 30)],
+        ["q", "x", "y", "A", datetime.date(2026, 1, 2)],
+    ]
+    with pytest.raises(TriaxError, match="2 of 3") as caught:
+        read_path(xlsx({"S": rows}))
+    assert "sheet S, row 2: option B is stored as the date or time 2026-01-02" in str(caught.value)
+    assert "sheet S, row 3: the answer is stored as the date or time 01:30" in str(caught.value)
+
+
+def test_a_cell_shown_as_a_percentage_is_read_as_one():
+    with xlsxwriter.Workbook("bank.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cell in cells([["question", "answer", "tolerance"], ["p", 1000], ["q"]]):
+            sheet.write(*cell)
+        sheet.write("C2", 0.02, book.add_format({"num_format": 9}))
+        sheet.write("B3", 0.855, book.add_format({"num_format": "0.0%"}))
+    first, second = read_path("bank.xlsx").questions
+    assert (first.gold, first.tolerance, second.gold, second.unit) == ("1000", "2%", "85.5", "%")
+
+
+def test_a_merged_passage_belongs_to_each_of_its_rows():
+    with xlsxwriter.Workbook("bank.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cell in cells([["题目", "答案", "材料"], ["甲", "对"], ["乙", "错"]]):
+            sheet.write(*cell)
+        sheet.merge_range("C2:C3", "一段材料")
+    assert [q.context for q in read_path("bank.xlsx").questions] == ["一段材料"] * 2
+
+
+def test_a_stray_far_cell_and_a_huge_package_are_refused():
+    with xlsxwriter.Workbook("far.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "question")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(TriaxError, match="1,048,576 rows and 16,384 columns"):
+        read_path("far.xlsx")
+    with (
+        zipfile.ZipFile("huge.ods", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package,
+        package.open("content.xml", "w") as content,
+    ):
+        content.writelines([bytes(10_000_000)] * 51)
+    with pytest.raises(TriaxError, match="unpacks to over the limit"):
+        read_path("huge.ods")
+
+
+def parquet(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    columns = {"question": ["p", "q"], "choices": [["x", "y", "z"]] * 2, "answer": [0, 2]}
+    pyarrow.parquet.write_table(pyarrow.table(columns), path)
+    return path
+
+
+def test_a_folder_of_files_of_any_format():
+    parquet(Path("bank/more/a.parquet"))
+    for name in ("one", "two"):
+        tiny.write_jsonl(
+            Path(f"bank/{name}.jsonl"), [{"id": "q", "question": name, "answer": True}]
+        )
+    Path("bank/~$open.xlsx").write_text("a lock")
+    Path("bank/readme.txt").write_text("These are our questions.")
+    questions = read_path("bank").questions
+    assert [(q.id, q.gold) for q in questions] == [
+        ("more/a.parquet/1", "A"),
+        ("more/a.parquet/2", "C"),
+        ("one.jsonl/q", True),
+        ("two.jsonl/q", True),
+    ]
+    assert questions[2].tags == {"file": "one.jsonl"}
+
+
+def test_a_data_set_through_the_datasets_library(tmp_path, monkeypatch):
+    # The library takes a folder of this name for the repository, so the Hub is not needed.
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "datasets")
+    monkeypatch.setattr("datasets.config.HF_UPDATE_DOWNLOAD_COUNTS", False)
+    for split in ("train", "test"):
+        parquet(Path(f"org/name/{split}.parquet"))
+    dataset = read_path("hf:org/name")
+    assert [question.gold for question in dataset.questions] == ["A", "C"]
+    assert "test" in dataset.account.places["1"]
+    with pytest.raises(TriaxError, match="has no split dev"):
+        read_path("hf:org/name:dev")
+
+
+@pytest.mark.parametrize(
+    ("name", "columns", "kinds", "problems"),
+    [
+        (
+            "power/新员工一级竞赛题库.xlsx",
+            None,
+            {"single": 2174, "multi": 1081, "boolean": 2058, "text": 808, "open": 720},
+            ["option C is empty", "stored as the date"],
+        ),
+        ("steel/scgl.json", None, {"single": 99, "multi": 20, "boolean": 148}, []),
+        ("safety/一般企业安全管理员.xlsx", None, {"single": 110, "multi": 60, "boolean": 129}, []),
+        (
+            "electrician/低压电工_questions.json",
+            None,
+            {"single": 303, "boolean": 319},
+            ["are empty"] * 6,
+        ),
+        ("electrician/choose.csv", "question=2,answer=7", {"single": 1083}, ["the answer is 复位"]),
+        ("electrician/judge.csv", "question=2,answer=3", {"boolean": 399}, []),
+        ("hvac/题库.xlsx", None, {"single": 4, "multi": 2, "boolean": 2}, ["sheet Sheet2"]),
+    ],
+)
+def test_real_banks(name, columns, kinds, problems, real_data):
+    dataset = read_path(real_data / "zh_industry" / name, columns=columns, skip_bad_rows=True)
+    assert Counter(question.kind for question in dataset.questions) == kinds
+    for problem, expected in zip(dataset.account.problems, problems, strict=True):
+        assert expected in problem
