@@ -63,7 +63,12 @@ def compare(path: Path, data_dir: Path) -> bool:
     settings = {name: reference[name] for name in ("data", "model", "method", "shots")}
     with tempfile.TemporaryDirectory() as out:
         run = triax.evaluate(
-            **settings, prompt="lm-eval", dtype="float32", data_dir=data_dir, out=out
+            **settings,
+            variants="none",
+            prompt="lm-eval",
+            dtype="float32",
+            data_dir=data_dir,
+            out=out,
         )
         scores = run.scores()
     worst = max(

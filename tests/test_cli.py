@@ -32,9 +32,11 @@ def test_a_real_model_on_the_example_with_a_progress_bar():
     os.close(terminal)
     table, _ = process.communicate()
     assert process.returncode == 0, drawn
-    assert all(part in drawn.decode() for part in ("━", "24/24"))
+    assert all(part in drawn.decode() for part in ("━", "Variants add"))
     assert "plain batches" not in drawn.decode()
-    assert all(part in table for part in ("95% interval", "25.0%", "24 ok", "by sector"))
+    assert all(
+        part in table for part in ("95% interval", "25.0%", "24 ok", "by sector", "consistency")
+    )
 
 
 def test_the_run_folders_files_agree(cli, model, bank):
@@ -70,14 +72,25 @@ def test_report_needs_neither_the_model_nor_the_data(cli, model, bank, tmp_path)
 
 
 def test_several_data_each_get_a_result(model, bank):
-    run = triax.evaluate([bank, tiny.EXAMPLE, bank], model, limit=3, method="text")
+    run = triax.evaluate([bank, tiny.EXAMPLE, bank], model, limit=3, method="text", variants="none")
     assert list(run.results) == [str(bank), str(tiny.EXAMPLE)]
     assert [score.data for score in run.scores()] == [str(bank)] * 3 + [str(tiny.EXAMPLE)] * 3
     assert run.results[str(bank)].metrics["accuracy_norm"].n == 3
 
 
 def test_a_sample_of_cmmlu_is_a_mean_over_subjects(cli, model, real_data):
-    options = ("--data-dir", real_data, "--limit", 150, "--shots", 0, "--out", "out")
+    options = (
+        "--data-dir",
+        real_data,
+        "--limit",
+        150,
+        "--shots",
+        0,
+        "--out",
+        "out",
+        "--variants",
+        "order",
+    )
     table = cli("run", "cmmlu", "-m", model, *options).stdout
     result = triax.load_run("out").results["cmmlu"]
     subjects = [group.metrics["accuracy"].value for group in result.groups["subject"].values()]
@@ -87,12 +100,13 @@ def test_a_sample_of_cmmlu_is_a_mean_over_subjects(cli, model, real_data):
 
 
 def test_a_dry_run_shows_the_prompt_and_writes_nothing(cli, model, bank):
-    printed = cli("run", bank, "-m", model, "--dry-run").stdout
+    command = ("run", bank, "-m", model, "--variants", "none")
+    printed = cli(*command, "--dry-run").stdout
     assert "12 requests to make, 0 stored" in printed
     assert "How many are 0 bolts and 7 bolts?\nA. 7 bolts\n" in printed
     assert not Path("runs").exists()
-    cli("run", bank, "-m", model, "--limit", 5)
-    assert "7 requests to make, 5 stored" in cli("run", bank, "-m", model, "--dry-run").stdout
+    cli(*command, "--limit", 5)
+    assert "7 requests to make, 5 stored" in cli(*command, "--dry-run").stdout
 
 
 def test_preview(cli):
@@ -125,7 +139,7 @@ def test_list(cli):
         ("--shots -1", "--shots takes a whole number, 0 or more"),
         ("--prompt lmeval", "Did you mean lm-eval?"),
         ("--method guess", "--method takes auto, letter, text"),
-        ("--variants some", "--variants takes none"),
+        ("--variants some", "--variants takes one of none"),
         ("--temperature nan", "--temperature takes a number"),
         ("--max-tokens 0", "--max-tokens takes"),
         ("--dtype float", "--dtype takes auto, float32"),

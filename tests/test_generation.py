@@ -6,9 +6,9 @@ import shutil
 import pytest
 import tiny
 import torch
+from tiny import originals_only
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import triax
 from triax.core.digest import digest
 from triax.core.requests import GenerationRequest, TooLong
 from triax.models.local.loading import engine_for
@@ -151,7 +151,9 @@ def test_chat_is_for_generation_only_unless_asked_for(cli, model, bank, tmp_path
     (chatty / "chat_template.jinja").write_text(TEMPLATE)
 
     def plan(folder, *options):
-        printed = cli("run", bank, "-m", folder, "--dry-run", "--json", *options).stdout
+        printed = cli(
+            "run", bank, "-m", folder, "--variants", "none", "--dry-run", "--json", *options
+        ).stdout
         found = json.loads(printed)["plan"][str(bank)]
         assert bool(found["signature"]["chat"]) == ("<|end|>" in found["prompt"])
         return found
@@ -163,7 +165,10 @@ def test_chat_is_for_generation_only_unless_asked_for(cli, model, bank, tmp_path
         "S\n\n"
     )
     assert not plan(model, "--method", "generate")["signature"]["chat"]
-    assert "has no chat template" in cli("run", bank, "-m", model, "--chat", code=2).stderr
+    assert (
+        "has no chat template"
+        in cli("run", bank, "-m", model, "--variants", "none", "--chat", code=2).stderr
+    )
 
 
 @pytest.mark.parametrize(
@@ -173,7 +178,7 @@ def test_other_decoding_is_asked_afresh(change, model, bank):
     options = {"method": "generate", "max_tokens": 4, "limit": 2, "out": "out"}
     keys = set()
     for each in (options, options | change):
-        with reading(triax.evaluate(bank, model, **each).path) as store:
+        with reading(originals_only(bank, model, **each).path) as store:
             keys |= {ask.key for _, ask, _ in store.outcomes(0)}
     assert len(keys) == 4
 
@@ -181,7 +186,7 @@ def test_other_decoding_is_asked_afresh(change, model, bank):
 def test_a_real_chat_model_writes_what_transformers_does():
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
     options = {"method": "generate", "max_tokens": 12, "limit": 4, "dtype": "float32"}
-    run = triax.evaluate(tiny.EXAMPLE, name, **options)
+    run = originals_only(tiny.EXAMPLE, name, **options)
     tokenizer = AutoTokenizer.from_pretrained(name)
     network = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
     with reading(run.path) as store:

@@ -19,7 +19,7 @@ def test_log_likelihoods_are_lm_evals(path, real_data, caplog):
     reference = json.loads(path.read_bytes())
     settings = {name: reference[name] for name in ("data", "model", "method", "shots")}
     run = triax.evaluate(
-        **settings, prompt="lm-eval", dtype="float32", limit=16, data_dir=real_data
+        **settings, variants="none", prompt="lm-eval", dtype="float32", limit=16, data_dir=real_data
     )
     scores = run.scores()
     assert len(scores) == 16

@@ -1,7 +1,7 @@
 import pytest
 import tiny
+from tiny import originals_only
 
-import triax
 from triax.benchmarks.mmlu import MMLU
 from triax.models.local.model import LocalModel
 from triax.store.folder import reading
@@ -16,7 +16,7 @@ def run(tmp_path):
     for split, some in (("test", rows), ("dev", tiny.sums(5, start=50))):
         tiny.write_csv(tmp_path / f"mmlu/{split}/anatomy_{split}.csv", some)
     model = tiny.save(tmp_path / "model", "gpt2", n_positions=WINDOW)
-    return lambda **options: triax.evaluate("mmlu/anatomy", model, data_dir=".", **options)
+    return lambda **options: originals_only("mmlu/anatomy", model, data_dir=".", **options)
 
 
 def test_whole_demonstrations_go_first_and_only_as_many_as_must(run):

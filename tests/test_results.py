@@ -6,7 +6,7 @@ from triax.analysis.result import Tally
 from triax.core.questions import Case, Question
 from triax.core.requests import Ask, Failure, LikelihoodRequest, Likelihoods, TooLong
 from triax.core.results import Task
-from triax.scoring.score import score_case
+from triax.scoring.score import score_question
 
 
 def reply(*logprobs):
@@ -27,8 +27,9 @@ def result_of(outcomes, **settings):
     task = Task(**defaults | settings, signature={})
     request = LikelihoodRequest(prefix="", body="", continuations=())
     tally = Tally(task)
-    for case, reply in outcomes:
-        tally.add(case, score_case(task, case, Ask(key="", request=request, shots=0), reply))
+    for number, (case, reply) in enumerate(outcomes):
+        named = Case.original(case.question.model_copy(update={"id": str(number)}))
+        tally.add(score_question(task, [(named, Ask(key="", request=request, shots=0), reply)]))
     return tally.result()
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 import tiny
+from tiny import originals_only
 
 import triax
 from triax.core.requests import Failure
@@ -63,7 +64,7 @@ def test_after_a_signal_only_the_rest_is_asked(sent, code, model, asked, cli, tm
     bank = tiny.write_bank(tmp_path / "large.csv", 3000)
     # A shell's background jobs ignore Ctrl-C, and would pass that on.
     process = start(
-        *("run", bank, "-m", model, "--out", "out"),
+        *("run", bank, "-m", model, "--variants", "none", "--out", "out"),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not stored() and process.poll() is None:
@@ -76,17 +77,17 @@ def test_after_a_signal_only_the_rest_is_asked(sent, code, model, asked, cli, tm
     kept = stored()
     assert 0 < len(kept) < 3000
     assert f"no reply for {3000 - len(kept):,} of 3,000" in cli("report", "out", code=3).stdout
-    resumed = triax.evaluate(bank, model, out="out")
+    resumed = originals_only(bank, model, out="out")
     assert len(asked) == 3000 - len(kept)
     assert not kept & set(asked)
-    assert_same_scores(resumed, triax.evaluate(bank, model, out="unbroken"))
+    assert_same_scores(resumed, originals_only(bank, model, out="unbroken"))
 
 
 def test_a_finished_run_loads_no_model_and_gives_the_same_files(model, bank, monkeypatch):
-    triax.evaluate(bank, model, out="out")
+    originals_only(bank, model, out="out")
     before = files()
     monkeypatch.delattr(LocalModel, "_loaded")
-    triax.evaluate(bank, model, out="out")
+    originals_only(bank, model, out="out")
     after = files()
     assert before.pop("run.sqlite")
     assert after.pop("run.sqlite")
@@ -102,50 +103,50 @@ def test_a_changed_request_is_asked_afresh_and_the_old_reply_kept(change, model,
         {"question": f"{n}加一是多少？", "choices": ["甲", "乙"], "answer": "A"} for n in range(5)
     ]
     bank = tiny.write_jsonl(tmp_path / "bank.jsonl", rows)
-    first = triax.evaluate(bank, model, out="out", dtype="float32")
-    changed = triax.evaluate(bank, model, out="out", **{"dtype": "float32", **change})
+    first = originals_only(bank, model, out="out", dtype="float32")
+    changed = originals_only(bank, model, out="out", **{"dtype": "float32", **change})
     assert len(set(asked)) == 10
     assert changed.results[str(bank)].signature.items() >= change.items()
     assert triax.load_run("out").summary == changed.summary
-    assert triax.evaluate(bank, model, out="out", dtype="float32").summary == first.summary
+    assert originals_only(bank, model, out="out", dtype="float32").summary == first.summary
     assert len(asked) == 10
 
 
 def test_a_larger_sample_and_an_edited_file_ask_only_for_what_is_new(model, bank, asked):
-    triax.evaluate(bank, model, limit=5)
-    triax.evaluate(bank, model)
+    originals_only(bank, model, limit=5)
+    originals_only(bank, model)
     assert len(asked) == 12
     bank.write_text(bank.read_text().replace("are 3 bolts", "are 33 bolts").replace(",A\n", ",B\n"))
-    scores = triax.evaluate(bank, model).scores()
+    scores = originals_only(bank, model).scores()
     assert len(asked) == 13
     assert scores[0].gold == "B"
 
 
 def test_new_weights_under_the_old_name_size_and_date_are_asked_afresh(bank, asked, tmp_path):
     folder = tiny.save(tmp_path / "model", "llama")
-    first = triax.evaluate(bank, folder, out="out").scores()
+    first = originals_only(bank, folder, out="out").scores()
     old = (folder / "model.safetensors").stat()
     tiny.save(folder, "llama", seed=1)
     os.utime(folder / "model.safetensors", ns=(old.st_atime_ns, old.st_mtime_ns))
-    second = triax.evaluate(bank, folder, out="out").scores()
+    second = originals_only(bank, folder, out="out").scores()
     assert len(set(asked)) == 24
     assert first[0].logprobs != second[0].logprobs
 
 
 def test_another_model_is_refused_but_the_same_one_may_move(model, bank, asked, tmp_path):
-    run = triax.evaluate(bank, model, out="out")
+    run = originals_only(bank, model, out="out")
     with pytest.raises(triax.TriaxError, match="holds a run of another model"):
-        triax.evaluate(bank, tiny.save(tmp_path / "other", "gpt2"), out="out")
+        originals_only(bank, tiny.save(tmp_path / "other", "gpt2"), out="out")
     assert triax.load_run("out").summary == run.summary
-    triax.evaluate(bank, shutil.copytree(model, tmp_path / "moved"), out="out")
+    originals_only(bank, shutil.copytree(model, tmp_path / "moved"), out="out")
     assert len(asked) == 12
 
 
 def test_the_default_folder_depends_only_on_the_data_and_the_model(model, bank, tmp_path):
-    folder = triax.evaluate(bank, model).path
+    folder = originals_only(bank, model).path
     assert folder.parent == Path("runs")
-    assert triax.evaluate(bank.name, f"{model}/", shots=1, limit=3).path == folder
-    assert triax.evaluate(tiny.write_bank(tmp_path / "other" / bank.name, 2), model).path != folder
+    assert originals_only(bank.name, f"{model}/", shots=1, limit=3).path == folder
+    assert originals_only(tiny.write_bank(tmp_path / "other" / bank.name, 2), model).path != folder
 
 
 def test_failed_requests_give_exit_3_and_only_they_are_retried(
@@ -162,17 +163,17 @@ def test_failed_requests_give_exit_3_and_only_they_are_retried(
 
     with monkeypatch.context() as patch:
         patch.setattr(LocalModel, "answer", failing_twice)
-        result = cli("run", bank, "-m", model, "--out", "out", code=3)
+        result = cli("run", bank, "-m", model, "--variants", "none", "--out", "out", code=3)
     assert "10 ok, 0 unreadable, 2 failed" in result.stdout
     assert "boom" in cli("report", "out", code=3).stdout
-    assert "12 ok" in cli("run", bank, "-m", model, "--out", "out").stdout
+    assert "12 ok" in cli("run", bank, "-m", model, "--variants", "none", "--out", "out").stdout
     assert asked[12:] == asked[:2]
 
 
 def test_a_second_run_is_shut_out_but_a_reader_is_not(model, bank):
-    run = triax.evaluate(bank, model, out="out")
+    run = originals_only(bank, model, out="out")
     with writing(Path("out")):
-        second = start("run", bank, "-m", model, "--out", "out", "--limit", 2)
+        second = start("run", bank, "-m", model, "--variants", "none", "--out", "out", "--limit", 2)
         reader = start("report", "out")
         assert "Another triax run is using out" in second.communicate()[1]
         assert "12 ok" in reader.communicate()[0]
@@ -182,11 +183,11 @@ def test_a_second_run_is_shut_out_but_a_reader_is_not(model, bank):
 
 def test_a_full_disk_is_a_clear_error_and_harms_nothing(model, asked, tmp_path):
     bank = tiny.write_bank(tmp_path / "large.csv", 600)
-    triax.evaluate(bank, model, out="out", limit=20)
+    originals_only(bank, model, out="out", limit=20)
     before, kept = files(), stored()
     # Room for the plan and for some of the replies.
     process = start(
-        *("run", bank, "-m", model, "--out", "out"),
+        *("run", bank, "-m", model, "--variants", "none", "--out", "out"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900_000, 900_000)),
     )
     _, errors = process.communicate()
@@ -195,11 +196,11 @@ def test_a_full_disk_is_a_clear_error_and_harms_nothing(model, asked, tmp_path):
     assert "Traceback" not in errors
     assert all(files()[name] == before[name] for name in ("summary.json", "scores.jsonl"))
     assert kept < stored()
-    assert_same_scores(triax.evaluate(bank, model, out="out"), triax.evaluate(bank, model))
+    assert_same_scores(originals_only(bank, model, out="out"), originals_only(bank, model))
 
 
 def test_a_report_that_does_not_fit_leaves_the_old_files(model, bank):
-    triax.evaluate(bank, model, out="out")
+    originals_only(bank, model, out="out")
     before = files()
     process = start(
         "report", "out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
@@ -210,20 +211,23 @@ def test_a_report_that_does_not_fit_leaves_the_old_files(model, bank):
 
 def test_files_that_are_not_ours_are_never_overwritten(model, bank, cli):
     Path("report.html").write_text("mine")
-    assert "would overwrite" in cli("run", bank, "-m", model, "--out", ".", code=2).stderr
+    assert (
+        "would overwrite"
+        in cli("run", bank, "-m", model, "--variants", "none", "--out", ".", code=2).stderr
+    )
     assert Path("report.html").read_text() == "mine"
 
 
 def test_results_kept_beside_the_weights_do_not_change_the_model(model, bank, asked, tmp_path):
     folder = shutil.copytree(model, tmp_path / "model")
     for _ in range(2):
-        triax.evaluate(bank, folder, out=folder)
+        originals_only(bank, folder, out=folder)
     assert len(asked) == 12
 
 
 def test_scores_are_never_those_of_a_later_command(model, bank):
-    first = triax.evaluate(bank, model, limit=5)
-    triax.evaluate(bank, model, limit=2)
+    first = originals_only(bank, model, limit=5)
+    originals_only(bank, model, limit=2)
     with pytest.raises(triax.TriaxError, match="has been run again"):
         first.scores()
 
@@ -248,9 +252,12 @@ def from_another_program(path):
     ],
 )
 def test_a_database_that_is_not_ours_is_left_untouched(spoil, message, model, bank, cli):
-    triax.evaluate(bank, model, out="out")
+    originals_only(bank, model, out="out")
     spoil(Path("out/run.sqlite"))
     before = files()
-    assert message in cli("run", bank, "-m", model, "--out", "out", code=2).stderr
+    assert (
+        message
+        in cli("run", bank, "-m", model, "--variants", "none", "--out", "out", code=2).stderr
+    )
     assert message in cli("report", "out", code=2).stderr
     assert files() == before

@@ -25,7 +25,7 @@ def test_wilson_is_statsmodels(counts):
 
 
 def test_the_clustered_error_has_its_worked_value():
-    error = standard_error([1, 1, 1, 0, 0, 0, 1, 0, 1], "aaabbbccc")
+    error = standard_error([1, 1, 1, 0, 0, 0, 1, 0, 1], list("aaabbbccc"))
     assert error == pytest.approx(0.29397, abs=1e-5)
 
 

@@ -2,13 +2,17 @@
 
 import csv
 import json
+from functools import partial
 from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
+import triax
+
 EXAMPLE = Path(__file__).parent.parent / "examples" / "plant.csv"
+originals_only = partial(triax.evaluate, variants="none")
 END = "<|end|>"
 
 

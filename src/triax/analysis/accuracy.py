@@ -1,7 +1,7 @@
 """The accuracy metrics of a set of scored questions."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Marked(NamedTuple):
     written: bool
     credit: float | None
     chance: float
-    cluster: Hashable
+    cluster: int
     subject: str
 
 

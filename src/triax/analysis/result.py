@@ -1,12 +1,13 @@
 """One task's scores -> its result: metrics, breakdowns, and all that weakens them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from triax.analysis.accuracy import Marked, accuracy_metrics, chance_of
-from triax.core.questions import ORIGINAL, Case
-from triax.core.results import Group, Result, Score, Status, Task
+from triax.analysis.robustness import Shaken, position_metrics, robustness_metrics, shaken
+from triax.core.questions import REPEAT, Case
+from triax.core.results import Estimate, Group, Reach, Result, Score, Status, Task
 from triax.scoring.extract.reading import Unreadable
 
 # A column with more values than this is an explanation or an id, not a way to group questions.
@@ -16,26 +17,51 @@ _CUT_OFF_SHARE = 0.05
 _NOT_COMPARABLE = "not comparable with published scores"
 
 
+class _Questions:
+    """All of a task's, or those of one group."""
+
+    def __init__(self) -> None:
+        self.marks: list[Marked] = []
+        self.shaken: list[Shaken] = []
+
+    def metrics(self, task: Task) -> dict[str, Estimate]:
+        metrics = accuracy_metrics(self.marks, task)
+        if task.relations:
+            metrics |= robustness_metrics(self.shaken, task.relations)
+        return metrics
+
+
 class Tally:
-    """Takes scores one at a time, so that no prompt or reply has to stay in memory."""
+    """Takes one question at a time, so that no prompt or reply has to stay in memory."""
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._marks: list[Marked] = []
-        self._groups: defaultdict[str, defaultdict[str, list[Marked]]] = defaultdict(
-            lambda: defaultdict(list)
+        self._all = _Questions()
+        self._marks = self._all.marks
+        self._groups: defaultdict[str, defaultdict[str, _Questions]] = defaultdict(
+            lambda: defaultdict(_Questions)
         )
+        self._clusters: dict[tuple[bool, str], int] = {}
+        self._skips: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._flips: dict[str, list[str]] = {}
         self._counts: dict[Status, int] = dict.fromkeys(get_args(Status), 0)
         self._variant_counts = self._counts.copy()
         self._first_reasons: dict[Status, str | None] = {}
+        self._first_variant_reasons = self._first_reasons.copy()
         self._shots: Counter[int] = Counter()
         self._ties = 0
         self._cut_off = 0
 
-    def add(self, case: Case, score: Score) -> None:
-        if case.variant != ORIGINAL:
-            self._variant_counts[score.status] += 1
-            return
+    def add(self, scored: Sequence[tuple[Case, Score]]) -> None:
+        """One question's cases, the original first."""
+        (case, score), *variants = scored
+        for _, each in variants:
+            self._variant_counts[each.status] += 1
+            self._first_variant_reasons.setdefault(each.status, each.reason)
+            if each.consistent is False and each.variant != REPEAT:
+                self._flips.setdefault(each.id, []).append(each.variant)
+        for relation, reason in case.skips.items():
+            self._skips[relation][reason] += 1
         self._counts[score.status] += 1
         self._first_reasons.setdefault(score.status, score.reason)
         question = case.question
@@ -45,6 +71,8 @@ class Tally:
         self._cut_off += score.reason == Unreadable.CUT_OFF.value
         if score.correct is None:
             return
+        name = (question.cluster is None, question.cluster or question.id)
+        cluster = self._clusters.setdefault(name, len(self._clusters))
         mark = Marked(
             correct=score.correct,
             correct_norm=score.correct if score.correct_norm is None else score.correct_norm,
@@ -52,11 +80,13 @@ class Tally:
             written=score.response is not None,
             credit=score.credit,
             chance=chance_of(case),
-            cluster=question.cluster or len(self._marks),
+            cluster=cluster,
             subject=question.subject,
         )
-        for marks in (self._marks, *groups):
-            marks.append(mark)
+        under_variants = [shaken(scored, cluster)] if variants else []
+        for questions in (self._all, *groups):
+            questions.marks.append(mark)
+            questions.shaken += under_variants
         self._shots[score.shots] += 1
         self._ties += score.tied
 
@@ -67,12 +97,11 @@ class Tally:
             signature=task.signature,
             counts=self._counts,
             variant_counts=self._variant_counts,
-            metrics=accuracy_metrics(self._marks, task),
+            metrics=self._all.metrics(task) | dict(position_metrics(self._all.shaken)),
+            relations={name: self._reach(name) for name in task.relations},
+            flips=self._flips,
             groups={
-                tag: {
-                    value: Group(metrics=accuracy_metrics(groups[value], task))
-                    for value in sorted(groups)
-                }
+                tag: {value: Group(metrics=groups[value].metrics(task)) for value in sorted(groups)}
                 for tag, groups in self._groups.items()
                 if len(groups) <= MAX_GROUPS and (tag != "kind" or len(groups) > 1)
             },
@@ -83,6 +112,15 @@ class Tally:
             notes=list(self._notes()),
         )
 
+    def _reach(self, relation: str) -> Reach:
+        counts = [q.variants[relation] for q in self._all.shaken if q.variants.get(relation)]
+        return Reach(
+            category=self._task.relations[relation],
+            questions=len(counts),
+            variants=sum(counts),
+            skipped=dict(self._skips[relation].most_common()),
+        )
+
     def _notes(self) -> Iterator[str]:
         task, counts, reasons = self._task, self._counts, self._first_reasons
         asked = sum(counts.values())
@@ -91,6 +129,14 @@ class Tally:
                 f"Incomplete: no reply for {counts['failed']:,} of {asked:,} questions "
                 f"({reasons['failed']}). They are left out; the same command asks for just those."
             )
+        variants, first = self._variant_counts, self._first_variant_reasons
+        if variants["failed"]:
+            yield (
+                f"Incomplete: no reply for {variants['failed']:,} of {sum(variants.values()):,} "
+                f"variants ({first['failed']}). They are left out; the same command asks for them."
+            )
+        if variants["skipped"]:
+            yield f"Variants left out: {variants['skipped']:,} (the first is {first['skipped']})."
         if self._cut_off > _CUT_OFF_SHARE * len(self._marks):
             yield (
                 f"{self._cut_off / len(self._marks):.0%} of the replies were cut off before their "

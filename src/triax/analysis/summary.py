@@ -1,11 +1,12 @@
 """A stored run -> its scores and its summary. Needs no model and no data files."""
 
 from collections.abc import Callable
+from itertools import groupby
 
 from triax.analysis.result import Tally
 from triax.core.requests import ModelInfo
 from triax.core.results import Score, Summary
-from triax.scoring.score import score_case
+from triax.scoring.score import score_question
 from triax.store.store import Store
 
 
@@ -14,9 +15,10 @@ def summarise(store: Store, model: ModelInfo, on_score: Callable[[Score], object
     results = {}
     for number, task in enumerate(store.tasks()):
         tally = Tally(task)
-        for case, ask, reply in store.outcomes(number):
-            score = score_case(task, case, ask, reply)
-            tally.add(case, score)
-            on_score(score)
+        for _, outcomes in groupby(store.outcomes(number), lambda each: each[0].question.id):
+            scored = score_question(task, outcomes)
+            tally.add(scored)
+            for _, score in scored:
+                on_score(score)
         results[task.name] = tally.result()
     return Summary(model=model.name, device=model.device, results=results)

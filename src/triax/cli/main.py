@@ -51,8 +51,20 @@ SkipBadRows = Annotated[
 Limit = Annotated[
     int | None, Option(metavar="N", help="A seeded sample of N questions, stratified by subject.")
 ]
-Seed = Annotated[int, Option(metavar="N", help="For --limit, demonstrations and sampling.")]
-Variants = Annotated[str, Option(metavar="V", help="Rewordings of each question: none.")]
+Seed = Annotated[
+    int, Option(metavar="N", help="For --limit, variants, demonstrations and sampling.")
+]
+Variants = Annotated[
+    str | None,
+    Option(
+        metavar="V",
+        help="Rewordings of each question: none, standard, all, or relations with commas between. "
+        "By default standard for a run, and none for a preview.",
+    ),
+]
+Glossary = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own terms and their aliases, for variants.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and no tables.")]
 
 
@@ -76,7 +88,8 @@ def run(
         Option(metavar="N", help="Demonstrations; by default as published, and 0 for a file."),
     ] = None,
     limit: Limit = None,
-    variants: Variants = "none",
+    variants: Variants = None,
+    glossary: Glossary = None,
     method: Annotated[
         str, Option(metavar="M", help="auto, letter, text, generate or cot.")
     ] = "auto",
@@ -122,6 +135,7 @@ def run(
             shots=shots,
             limit=limit,
             variants=variants,
+            glossary=glossary,
             method=method,
             prompt=prompt,
             seed=seed,
@@ -142,7 +156,7 @@ def run(
         with watching() as observer:
             summary = job.run(observer)
         show.results(job.folder, summary, as_json=as_json)
-    if any(result.counts["failed"] for result in summary.results.values()):
+    if summary.has_failures:
         raise typer.Exit(REQUESTS_FAILED)
 
 
@@ -150,7 +164,8 @@ def run(
 def preview(
     data: Annotated[str, Argument(metavar="DATA", help=_DATA_HELP)],
     limit: Limit = None,
-    variants: Variants = "none",
+    variants: Variants = None,
+    glossary: Glossary = None,
     seed: Seed = 0,
     data_dir: DataDir = None,
     encoding: Encoding = None,
@@ -167,16 +182,16 @@ def preview(
         from triax.cli.preview import json_line, lines
         from triax.readers.bank import refuse_bad_rows
         from triax.readers.settings import ReadSettings
+        from triax.run.cases import Cases
         from triax.run.options import Options
-        from triax.run.planning import cases_of
 
         reading = ReadSettings(encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows)
-        options = Options(limit=limit, variants=variants, seed=seed)
+        options = Options(limit=limit, variants=variants, glossary=glossary, seed=seed)
         dataset = open_data(data, data_dir, reading, demonstrations=False)
-        cases = cases_of(dataset, options)
+        cases = Cases(dataset, options, default_variants="none")
         # The good rows are shown first, since they help to see what is wrong with the others.
         if as_json:
-            console.write_json(map(json_line, cases))
+            console.write_json(json_line(case) for family in cases for case in family)
         else:
             console.show(lines(dataset, cases))
         refuse_bad_rows(dataset, reading)
@@ -194,7 +209,7 @@ def report(
 
         summary = rewrite_report(folder).summary
         show.results(folder, summary, as_json=as_json)
-    if any(result.counts["failed"] for result in summary.results.values()):
+    if summary.has_failures:
         raise typer.Exit(REQUESTS_FAILED)
 
 
@@ -204,7 +219,7 @@ def list_(
         str | None, Argument(metavar="[BENCHMARK]", help="Show this benchmark's parts.")
     ] = None,
 ) -> None:
-    """List the benchmarks, prompts, methods and metrics."""
+    """List the benchmarks, relations, prompts, methods and metrics."""
     with _exit_codes():
         from triax.cli import show
 

@@ -1,15 +1,17 @@
 """What `triax preview` prints."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pydantic_core import to_json
 from rich.text import Text
 
+from triax.cli.preview_variants import variant_lines
 from triax.core.dataset import Account, Dataset
-from triax.core.questions import Case
+from triax.core.questions import ORIGINAL, Case
 from triax.readers.checks import findings
 from triax.report.terminal import plain
+from triax.run.cases import Cases
 
 _SAMPLES_OF_A_KIND = 2
 _PLACES_SHOWN = 10
@@ -32,12 +34,21 @@ def json_line(case: Case) -> bytes:
         fields |= {"unit": question.unit or None, "tolerance": question.tolerance or None}
     if question.kind == "text":
         fields |= {"blanks": question.blanks, "any_order": question.any_order}
+    if case.variant != ORIGINAL:
+        fields |= {
+            "labels": case.labels,
+            "parent": case.parent,
+            "answer_map": case.answer_map,
+            "edits": [edit._asdict() for edit in case.edits],
+        }
+    if case.skips:
+        fields["skipped"] = case.skips
     return to_json(fields) + b"\n"
 
 
-def lines(dataset: Dataset, cases: Sequence[Case]) -> Iterator[Text]:
+def lines(dataset: Dataset, cases: Cases) -> Iterator[Text]:
     account = dataset.account or Account()
-    questions = [case.question for case in cases]
+    questions = cases.questions
     yield plain(f"{dataset.name}: {len(questions):,} questions", "bold")
     yield from map(plain, account.tables)
     for title, values in (
@@ -51,10 +62,12 @@ def lines(dataset: Dataset, cases: Sequence[Case]) -> Iterator[Text]:
         yield plain(f"Tags: {', '.join(tags)}")
 
     shown: Counter[str] = Counter()
-    for case in cases:
-        shown[case.question.kind] += 1
-        if shown[case.question.kind] <= _SAMPLES_OF_A_KIND:
-            yield from _sample(case)
+    for question in questions:
+        shown[question.kind] += 1
+        if shown[question.kind] <= _SAMPLES_OF_A_KIND:
+            yield from _sample(Case.original(question))
+    if relations := [relation.name for relation in cases.selection.relations]:
+        yield from variant_lines(list(cases), relations)
 
     yield plain("")
     if dataset.altered_files:

@@ -16,6 +16,7 @@ from triax.report.derived import summary_json
 from triax.report.terminal import plain, summary_tables
 from triax.run.job import TaskPlan
 from triax.run.options import METHODS
+from triax.variants.making import relations
 
 
 def results(folder: Path, summary: Summary, *, as_json: bool) -> None:
@@ -27,10 +28,16 @@ def results(folder: Path, summary: Summary, *, as_json: bool) -> None:
 
 
 def plan_line(plan: TaskPlan) -> str:
-    return (
+    line = (
         f"{plan.task.name}: {plan.questions:,} questions, {plan.unanswered:,} requests to make, "
         f"{plan.requests - plan.unanswered:,} stored ({wording.settings(plan.task.signature)})"
     )
+    if plan.variants:
+        line += (
+            f"\n  Variants add {plan.variant_requests:,} of the {plan.requests:,} requests; "
+            "--variants none leaves them out."
+        )
+    return line
 
 
 def dry_run(model: Model, folder: Path, plans: Sequence[TaskPlan], *, as_json: bool) -> None:
@@ -39,6 +46,8 @@ def dry_run(model: Model, folder: Path, plans: Sequence[TaskPlan], *, as_json: b
             "signature": plan.task.signature,
             "questions": plan.questions,
             "requests": plan.requests,
+            "variants": plan.variants,
+            "variant_requests": plan.variant_requests,
             "unanswered": plan.unanswered,
             "prompt": model.exact_prompt(plan.first),
             "continuations": getattr(plan.first, "continuations", None),
@@ -67,9 +76,11 @@ def catalogue() -> None:
         for b in benchmarks()
     }
     show(_section("Benchmarks (`triax list NAME` shows one's parts)", described))
+    rewordings = {each.name: f"{each.category}: {each.description}" for each in relations()}
+    show(_section("\nRelations (--variants)", rewordings))
     show(_section("\nPrompts (--prompt)", PROMPTS))
     show(_section("\nMethods (--method)", METHODS))
-    show(_section("\nMetrics", wording.METRICS))
+    show(_section("\nMetrics", wording.METRICS | wording.ROBUSTNESS))
 
 
 def parts(name: str) -> None:
@@ -78,5 +89,6 @@ def parts(name: str) -> None:
 
 def _section(title: str, entries: Mapping[str, str]) -> Iterator[Text]:
     yield plain(title, "bold")
+    width = 2 + max(map(len, entries))
     for name, description in entries.items():
-        yield plain(f"  {name:<16}" + description.replace("\n", "\n" + " " * 18))
+        yield plain(f"  {name:<{width}}" + description.replace("\n", "\n  " + " " * width))

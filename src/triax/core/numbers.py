@@ -93,6 +93,12 @@ def written(value: Fraction, *, as_fraction: bool = False) -> str:
     return f"{Decimal(f'{scaled.numerator}e-{places}'):f}".rstrip("0")
 
 
+def in_english(number: int) -> str:
+    """From 0 to 99."""
+    names = {value: word for word, value in _WORDS.items()}
+    return names.get(number) or f"{names[number - number % 10]}-{names[number % 10]}"
+
+
 def _value(match: re.Match[str]) -> Fraction:
     if match["under"]:
         return _simple(match["over"]) / _simple(match["under"])

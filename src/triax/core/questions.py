@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from string import ascii_uppercase
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from pydantic import Field
 
@@ -10,7 +10,11 @@ from triax.core.record import Record
 from triax.core.text import squeezed
 
 LABELS = tuple(ascii_uppercase)
+DIGIT_LABELS = tuple(str(number) for number in range(1, len(LABELS) + 1))
+HAN_LABELS = tuple("甲乙丙丁戊己庚辛壬癸子丑寅卯辰巳午未申酉戌亥天地玄黄")
 ORIGINAL = "original"
+REPEAT = "repeat:1"
+"""The original once more, which shows how much a sampling model differs from itself."""
 
 Kind: TypeAlias = Literal["single", "multi", "boolean", "number", "text", "open"]
 Answer: TypeAlias = bool | str
@@ -42,9 +46,23 @@ class Question(Record):
         return self.tags.get("subject", "")
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        return LABELS[: 2 if self.kind == "boolean" else len(self.choices)]
+
+    @property
     def content(self) -> Hashable:
         """What two copies share, whatever their case, spacing and order of options."""
         return squeezed(self.context), squeezed(self.text), frozenset(map(squeezed, self.choices))
+
+
+class Edit(NamedTuple):
+    """`old`, at `start` in the original, became `new`."""
+
+    start: int
+    old: str
+    new: str
+    part: Literal["text", "context"] | int = "text"
+    """A number is that of an option, from 0."""
 
 
 class Case(Record):
@@ -54,17 +72,39 @@ class Case(Record):
     labels: tuple[str, ...]
     variant: str = ORIGINAL
     parent: str | None = None
-    """The variant of the same question that this one is compared with."""
+    """The case of the same question that this one is compared with, if any is."""
     answer_map: tuple[tuple[Answer, Answer], ...] = ()
-    """Pairs of an answer here and the same answer in `parent`."""
+    """Pairs of an answer, or one label of it, and the same in `parent`. Empty if they are alike."""
+    edits: tuple[Edit, ...] = ()
+    lists_verdicts: bool = False
+    """For true/false after demonstrations that have options: it shows two options as well."""
+    skips: dict[str, str] = Field(default_factory=dict)
+    """For an original: why each relation that gave it no variant was skipped."""
 
     @classmethod
     def original(cls, question: Question) -> Self:
-        options = 2 if question.kind == "boolean" else len(question.choices)
-        return cls(question=question, labels=LABELS[:options])
+        return cls(question=question, labels=question.labels)
+
+    @property
+    def relation(self) -> str:
+        return self.variant.partition(":")[0]
 
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The answer that each option stands for."""
         first = self.question.true_first
         return (first, not first) if self.question.kind == "boolean" else self.labels
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        """All labels of the sort that this case has."""
+        others = (each for each in (DIGIT_LABELS, HAN_LABELS) if self.labels[:1] == each[:1])
+        return next(others, LABELS)
+
+    def in_parent(self, answer: Answer) -> Answer:
+        mapped = dict(self.answer_map)
+        if not mapped:
+            return answer
+        if self.question.kind == "multi":
+            return "".join(sorted(str(mapped[label]) for label in str(answer)))
+        return mapped[answer]

@@ -49,6 +49,8 @@ class GenerationRequest(_Prompted):
     temperature: float = 0
     seed: int | None = None
     """Only when sampling."""
+    sample: int = 0
+    """Tells apart requests that are sampled from the same prompt."""
 
 
 class Likelihoods(Record):
@@ -124,6 +126,9 @@ class Model(Protocol):
         """The kinds of request that it can answer for this case."""
 
     def has_chat_template(self) -> bool: ...
+
+    def takes_variants(self) -> bool:
+        """False if it can answer only the originals, as a recording of those can."""
 
     def exact_prompt(self, request: Request) -> str:
         """The text that the model would read."""

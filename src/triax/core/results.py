@@ -29,6 +29,8 @@ class Task(Record):
     altered_files: tuple[str, ...]
     bad_rows: int = 0
     notes: tuple[str, ...] = ()
+    relations: dict[str, str] = Field(default_factory=dict)
+    """Those that `--variants` asked for, each with its category."""
     signature: dict[str, JsonValue]
 
 
@@ -44,6 +46,9 @@ class Score(Record):
     correct: bool | None = None
     credit: float | None = Field(default=None, exclude_if=is_none)
     correct_norm: bool | None = Field(default=None, exclude_if=is_none)
+    parent: str | None = Field(default=None, exclude_if=is_none)
+    consistent: bool | None = Field(default=None, exclude_if=is_none)
+    """Whether a variant's answer, mapped back, is that of its `parent`."""
     response: str | None = None
     logprobs: tuple[float, ...] | None = Field(default=None, exclude_if=is_none)
     tied: bool = False
@@ -65,12 +70,26 @@ class Group(Record):
     metrics: dict[str, Estimate]
 
 
+class Reach(Record):
+    """How far a relation applied."""
+
+    category: str
+    questions: int
+    variants: int
+    """Those that were scored."""
+    skipped: dict[str, int]
+    """Questions, by the reason."""
+
+
 class Result(Record):
     signature: dict[str, JsonValue]
     counts: dict[Status, int]
     variant_counts: dict[Status, int]
     metrics: dict[str, Estimate]
     groups: dict[str, dict[str, Group]]
+    relations: dict[str, Reach]
+    flips: dict[str, list[str]]
+    """By question, the variants under which its answer changed."""
     shots_used: dict[str, int]
     """How many scored questions had each number of demonstrations."""
     ties: int
@@ -86,3 +105,7 @@ class Summary(Record):
     model: str
     device: str | None
     results: dict[str, Result]
+
+    @property
+    def has_failures(self) -> bool:
+        return any(r.counts["failed"] or r.variant_counts["failed"] for r in self.results.values())

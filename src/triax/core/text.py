@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from functools import cache
 
 _NUMBERING = re.compile(
     r"[(（]\d{1,2}[)）]|[①-⑩]|(?:^|(?<=[\s;；]))\d{1,2}(?:[):]|[、.](?!\d))|第.空[:：]?"
@@ -26,3 +28,20 @@ def squeezed(text: str) -> str:
 def numbering_as(separator: str, text: str) -> str:
     """With `separator` for each of (1), ①, 1、 and the like, which number the words for blanks."""
     return _NUMBERING.sub(separator, text)
+
+
+def simplified(text: str) -> str:
+    return _converter("t2s")(text)
+
+
+def traditional(text: str) -> str:
+    """Only the characters change: 软件 is 軟件, and not Taiwan's word 軟體."""
+    return _converter("s2t")(text)
+
+
+@cache
+def _converter(direction: str) -> Callable[[str], str]:
+    from opencc import OpenCC  # Slow to load, and only Chinese variants need it.
+
+    convert: Callable[[str], str] = OpenCC(direction).convert
+    return convert

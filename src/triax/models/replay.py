@@ -57,6 +57,9 @@ class ReplayModel:
     def has_chat_template(self) -> bool:
         return False
 
+    def takes_variants(self) -> bool:
+        return any(case.variant != ORIGINAL for case in self._replies)
+
     def exact_prompt(self, request: Request) -> str:
         return request.prompt
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, LayoutKey, Method
-from triax.core.questions import Question
+from triax.core.questions import LABELS, Case
 from triax.prompts import writing
 
 PROMPTS = {
@@ -52,10 +52,11 @@ CHINESE: dict[LayoutKey, Layout] = {
 }
 
 
-def layout_for(dataset: Dataset, prompt: str, method: Method, question: Question) -> Layout:
-    is_chinese = question.language == "zh"
+def layout_for(dataset: Dataset, prompt: str, method: Method, case: Case) -> Layout:
+    is_chinese = case.question.language == "zh"
     if own := dataset.layouts.get((prompt, method)):
         return own
     if method in WRITTEN:
-        return (writing.chinese if is_chinese else writing.english)(question.kind, method)
+        form: writing.Form = case.question.kind if case.alphabet == LABELS else "relabelled"
+        return (writing.chinese if is_chinese else writing.english)(form, method)
     return (CHINESE if is_chinese else ENGLISH)[prompt, method]

@@ -1,16 +1,22 @@
 """Writing out a case and its demonstrations."""
 
+from collections.abc import Sequence
+
 from triax.core.dataset import WRITTEN, Layout, Method
-from triax.core.questions import Case, Question
+from triax.core.questions import LABELS, Case, Question
 
 
 def asked(case: Case, layout: Layout, method: Method) -> str:
     return _question(case, layout, method) + (layout.last_cue or layout.cue)
 
 
-def example(question: Question, layout: Layout, method: Method) -> str:
+def example(question: Question, layout: Layout, method: Method, alphabet: Sequence[str]) -> str:
     """A demonstration: the question with its right answer, and no working."""
     case = Case.original(question)
+    if question.kind == "single":
+        gold = alphabet[LABELS.index(str(question.gold))]
+        question = question.model_copy(update={"gold": gold})
+        case = Case(question=question, labels=tuple(alphabet[: len(case.labels)]))
     if method not in WRITTEN:
         answer = options(case, layout, method)[case.answers.index(question.gold)]
     elif isinstance(question.gold, bool):
@@ -39,7 +45,7 @@ def _question(case: Case, layout: Layout, method: Method) -> str:
     lines = [question.context] if question.context else []
     lines.append(layout.stem_label + stem + unit)
     # Under `text` a listed option would be copied, and its likelihood would say little.
-    if method == "letter" or (method in WRITTEN and question.choices):
+    if method == "letter" or (method in WRITTEN and (question.choices or case.lists_verdicts)):
         listed = zip(case.labels, _option_texts(case, layout), strict=True)
         lines += [f"{label}. {text}" for label, text in listed]
     return "\n".join(lines)

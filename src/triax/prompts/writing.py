@@ -1,16 +1,22 @@
 """The general layouts for questions that the model answers in writing."""
 
+from typing import Literal, TypeAlias
+
 from triax.core.dataset import Layout, Method
 from triax.core.questions import Kind
 
-_ENGLISH_FORMS: dict[Kind, str] = {
+Form: TypeAlias = Kind | Literal["relabelled"]
+
+_ENGLISH_FORMS: dict[Form, str] = {
+    "relabelled": "the number of the one right option",
     "single": "the letter of the one right option",
     "multi": "the letters of all the right options",
     "boolean": "True or False",
     "number": "the number",
     "text": "a few words (for several blanks, in order, with semicolons between)",
 }
-_CHINESE_FORMS: dict[Kind, str] = {
+_CHINESE_FORMS: dict[Form, str] = {
+    "relabelled": "唯一正确选项的序号",
     "single": "唯一正确选项的字母",
     "multi": "所有正确选项的字母",
     "boolean": "“正确”或“错误”",
@@ -19,7 +25,7 @@ _CHINESE_FORMS: dict[Kind, str] = {
 }
 
 
-def english(kind: Kind, method: Method) -> Layout:
+def english(kind: Form, method: Method) -> Layout:
     form = _ENGLISH_FORMS.get(kind)
     direct = f" Reply with only {form}." if form and method == "generate" else ""
     ending = f' Then end with a line that has "Answer:" and {form}.' if form else ""
@@ -34,7 +40,7 @@ def english(kind: Kind, method: Method) -> Layout:
     )
 
 
-def chinese(kind: Kind, method: Method) -> Layout:
+def chinese(kind: Form, method: Method) -> Layout:
     form = _CHINESE_FORMS.get(kind)
     direct = f"只需给出{form}。" if form and method == "generate" else ""
     ending = f"，最后另起一行，写出“答案：”和{form}" if form else ""

@@ -11,7 +11,7 @@ from triax.readers.records import hub_table, json_table, parquet_table
 from triax.readers.settings import ReadSettings
 from triax.readers.table import Table
 from triax.readers.text import read_text
-from triax.readers.workbooks import workbook_tables
+from triax.readers.workbooks import WORKBOOKS, workbook_tables
 from triax.store.files import home_expanded
 from triax.store.folder import DATABASE
 
@@ -19,9 +19,8 @@ _log = logging.getLogger(__name__)
 
 HUB = "hf:"
 _DELIMITED = (".csv", ".tsv", ".txt")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
-_FORMATS = (*_DELIMITED, *_WORKBOOKS, *_JSON, ".parquet")
+_FORMATS = (*_DELIMITED, *WORKBOOKS, *_JSON, ".parquet")
 
 
 def tables_in(name: str, settings: ReadSettings) -> Iterator[Table]:
@@ -59,7 +58,7 @@ def _tables_in_file(path: Path, settings: ReadSettings) -> Iterator[Table]:
             "Save the questions in one of these forms."
         )
     limits.check_file(path)
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         yield from workbook_tables(path, settings.chosen, settings.sheets)
     elif suffix == ".parquet":
         yield parquet_table(path)

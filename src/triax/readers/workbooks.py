@@ -23,19 +23,31 @@ from triax.readers.grids import Grid, grid_table
 from triax.readers.table import Dated, Table
 from triax.readers.xlsx import percent_cells
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
 
 def workbook_tables(path: Path, chosen: Chosen, sheets: Sequence[str]) -> Iterator[Table]:
     """Every sheet, or those named. A sheet that is not wanted is given with no rows."""
+    for name, is_hidden, grid in _sheets(path, sheets):
+        table = Table() if grid is None else grid_table(grid, chosen)
+        table.sheet, table.hidden = name, is_hidden
+        yield table
+
+
+def workbook_grids(path: Path) -> Iterator[Grid]:
+    """Of the visible sheets."""
+    return (grid for _, is_hidden, grid in _sheets(path, ()) if grid and not is_hidden)
+
+
+def _sheets(path: Path, wanted: Sequence[str]) -> Iterator[tuple[str, bool, Grid | None]]:
     try:
         percents = percent_cells(path) if zipfile.is_zipfile(path) else {}
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
             for sheet in workbook.sheets_metadata:
-                name, table = sheet.name, Table()
-                if not sheets or folded(name) in map(folded, sheets):
+                name, grid = sheet.name, None
+                if not wanted or folded(name) in map(folded, wanted):
                     grid = _grid(workbook.get_sheet_by_name(name), percents.get(name, ()))
-                    table = grid_table(grid, chosen)
-                table.sheet, table.hidden = name, sheet.visible != SheetVisibleEnum.Visible
-                yield table
+                yield name, sheet.visible != SheetVisibleEnum.Visible, grid
     except PasswordError as error:
         raise TriaxError(f"{path} has a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, RuntimeError) as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from rich import box
 from rich.console import RenderableType
@@ -12,6 +13,7 @@ from triax.core.results import Estimate, Result, Summary
 from triax.report import wording
 
 _MAX_GROUPS_SHOWN = 12
+_MAX_FLIPS_SHOWN = 3
 
 # Control characters but for tab and newline, and those that reverse the direction of text.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -28,15 +30,57 @@ def summary_tables(summary: Summary) -> Iterator[RenderableType]:
         yield plain(wording.settings(result.signature))
         yield _table(result)
         yield plain(f"Questions: {wording.counts(result)}")
+        if result.relations:
+            yield from _robustness(result)
         for note in result.notes:
             yield plain(note, "yellow")
 
 
-def _table(result: Result) -> Table:
+def _robustness(result: Result) -> Iterator[RenderableType]:
+    overall = _columns("score", "95% interval", "n")
+    for label, estimate in wording.robustness(result):
+        overall.add_row(*map(plain, (label, *_with_interval(estimate), f"{estimate.n:,}")))
+    yield overall
+    by_relation = _columns("consistency", "95% interval", "drop", "n")
+    for scope, is_category in wording.scopes(result):
+        consistency, drop = (
+            result.metrics[f"robustness.{scope}.{n}"] for n in ("consistency", "drop")
+        )
+        if consistency.n:
+            label = scope if is_category else f"  {scope}"
+            cells = (
+                label,
+                *_with_interval(consistency),
+                wording.percent(drop),
+                f"{consistency.n:,}",
+            )
+            by_relation.add_row(*map(plain, cells))
+    if by_relation.rows:
+        yield by_relation
+    yield plain(f"Variants: {wording.variant_counts(result)}")
+    if positions := wording.positions(result):
+        yield plain(f"Answers by position (points above the keys' share): {positions}")
+    if flips := result.flips:
+        first = ", ".join(islice(flips, _MAX_FLIPS_SHOWN)) + ", ..." * (
+            len(flips) > _MAX_FLIPS_SHOWN
+        )
+        yield plain(f"Questions whose answer flipped: {len(flips):,} ({first})")
+
+
+def _with_interval(estimate: Estimate) -> tuple[str, str]:
+    return wording.percent(estimate), wording.interval(estimate)
+
+
+def _columns(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
     table.add_column("", overflow="fold")
-    for heading in ("score", "95% interval", "chance", "n"):
+    for heading in headings:
         table.add_column(heading, justify="right", overflow="fold")
+    return table
+
+
+def _table(result: Result) -> Table:
+    table = _columns("score", "95% interval", "chance", "n")
     for label, estimate in wording.headline(result):
         table.add_row(*_cells(label, estimate, result.metrics))
     scored = result.metrics["accuracy"].n

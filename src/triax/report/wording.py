@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from triax.core.questions import LABELS
 from triax.core.results import Estimate, Result
 
 METRICS = {
@@ -14,6 +15,15 @@ METRICS = {
     "unreadable_rate": "unreadable, counted as wrong",
     "chance": "the accuracy of guessing at random",
 }
+ROBUSTNESS = {
+    "robustness.consistency": "consistency: the same answer when reworded",
+    "robustness.retention": "retention: still right when reworded",
+    "robustness.worst_case": "worst case: right in every wording",
+    "robustness.drop": "drop in accuracy when reworded",
+    "robustness.noise_floor": "the same answer when only asked again",
+    "robustness.safety.refusal_rate": "refused in a safety-critical scene",
+}
+SCOPE_METRICS = ("consistency", "retention", "worst_case", "drop")
 
 
 def percent(estimate: Estimate) -> str:
@@ -62,3 +72,32 @@ def chance_beside(estimate: Estimate, metrics: Mapping[str, Estimate]) -> str:
     """Only an accuracy has that chance level."""
     others = (metrics.get("partial_credit"), metrics.get("unreadable_rate"))
     return "" if any(estimate is other for other in others) else percent(metrics["chance"])
+
+
+def robustness(result: Result) -> Iterator[tuple[str, Estimate]]:
+    return ((label, result.metrics[n]) for n, label in ROBUSTNESS.items() if n in result.metrics)
+
+
+def scopes(result: Result) -> Iterator[tuple[str, bool]]:
+    """Each category, and then its relations. With each, whether it is a category."""
+    for category in dict.fromkeys(reach.category for reach in result.relations.values()):
+        yield category, True
+        yield from ((name, False) for name, r in result.relations.items() if r.category == category)
+
+
+def variant_counts(result: Result) -> str:
+    return (
+        ", ".join(f"{n:,} {status}" for status, n in result.variant_counts.items() if n) or "none"
+    )
+
+
+def positions(result: Result) -> str:
+    """Such as `A 61% (+36)`: the share of answers there, and the points above that of keys."""
+    places = (
+        (label, result.metrics[f"{name}.share"].value, result.metrics[f"{name}.excess"].value)
+        for label in LABELS
+        if f"{(name := f'robustness.position.{label}')}.share" in result.metrics
+    )
+    return ", ".join(
+        f"{label} {share:.0%} ({round(100 * (excess or 0)):+})" for label, share, excess in places
+    )

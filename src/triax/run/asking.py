@@ -5,7 +5,7 @@ from typing import Any
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, Method
 from triax.core.errors import TriaxError
-from triax.core.questions import Case
+from triax.core.questions import REPEAT, Case
 from triax.core.requests import CaseName, GenerationRequest, LikelihoodRequest, Model, Request
 from triax.prompts import render
 from triax.prompts.layouts import layout_for
@@ -42,6 +42,12 @@ class Asking:
             )
         return method
 
+    def variant_method(self, case: Case, parents: Method) -> Method:
+        """Its parent's, so that only the wording differs; unless a recording has another kind."""
+        offered = self._model.offers(self._name(case))
+        needed = "generation" if parents in WRITTEN else "likelihood"
+        return parents if needed in offered or not offered else self.method(case)
+
     def chat(self, method: Method) -> bool:
         if self._options.chat is None:
             return method in WRITTEN and self._model.has_chat_template()
@@ -52,7 +58,7 @@ class Asking:
         return self._options.max_tokens or (_LONG_TOKENS if is_long else _BRIEF_TOKENS)
 
     def layout(self, case: Case, method: Method) -> Layout:
-        return layout_for(self._dataset, self._options.prompt, method, case.question)
+        return layout_for(self._dataset, self._options.prompt, method, case)
 
     def request(self, case: Case, method: Method, examples: Sequence[str]) -> Request:
         options, layout, chat = self._options, self.layout(case, method), self.chat(method)
@@ -75,6 +81,7 @@ class Asking:
             stop=() if chat else render.stops(case.question, layout, method),
             temperature=options.temperature,
             seed=options.seed if options.temperature else None,
+            sample=-1 if case.variant == REPEAT else 0,
         )
 
     def _name(self, case: Case) -> CaseName:

@@ -10,6 +10,7 @@ from triax.benchmarks.catalogue import open_data
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
+from triax.core.questions import ORIGINAL
 from triax.core.requests import Model, ModelInfo, Reply, Request, TooLong
 from triax.core.results import Summary, Task
 from triax.models.providers import ModelOptions, open_model
@@ -31,6 +32,9 @@ class TaskPlan:
     questions: int
     requests: int
     """Questions that are word for word the same share one."""
+    variants: int
+    variant_requests: int
+    """Of `requests`, those that only variants need."""
     unanswered: int
     first: Request
 
@@ -110,12 +114,17 @@ class Job:
 
 def _survey(planner: Planner, stored: Callable[[str], Reply | None]) -> TaskPlan:
     _, [first] = next(planner.plan(stored))
-    keys = [[ask.key for ask in asks] for _, asks in planner.plan(stored)]
-    distinct = {key for some in keys for key in some}
+    keys: dict[bool, list[list[str]]] = {True: [], False: []}
+    for case, asks in planner.plan(stored):
+        keys[case.variant == ORIGINAL].append([ask.key for ask in asks])
+    originals, variants = ({key for some in keys[side] for key in some} for side in (True, False))
+    distinct = originals | variants
     return TaskPlan(
         task=planner.task,
-        questions=len(keys),
+        questions=len(keys[True]),
         requests=len(distinct),
+        variants=len(keys[False]),
+        variant_requests=len(variants - originals),
         unanswered=sum(stored(key) is None for key in distinct),
         first=first.request,
     )

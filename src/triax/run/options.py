@@ -10,6 +10,7 @@ from triax.core.dataset import Method
 from triax.core.errors import TriaxError, did_you_mean
 from triax.prompts.layouts import PROMPTS
 from triax.readers.settings import ReadSettings
+from triax.variants.making import Selection
 
 METHODS = {
     "auto": "letter for single choice and true/false, if the model can; otherwise generate",
@@ -24,7 +25,8 @@ METHODS = {
 class Options:
     shots: int | None = None
     limit: int | None = None
-    variants: str = "none"
+    variants: str | None = None
+    glossary: Path | None = None
     method: str = "auto"
     prompt: str = "official"
     seed: int = 0
@@ -40,7 +42,8 @@ class Options:
         _check_at_least("--shots", self.shots, 0)
         _check_at_least("--limit", self.limit, 1)
         _check_at_least("--max-tokens", self.max_tokens, 1)
-        _check_among("--variants", self.variants, ("none",))
+        if self.variants is not None:
+            Selection.parse(self.variants)
         _check_among("--method", self.method, METHODS)
         _check_among("--prompt", self.prompt, PROMPTS)
         if not 0 <= self.temperature <= 100:

@@ -1,30 +1,32 @@
 """A dataset and the options -> cases, and the request that each of them needs now."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from pydantic import JsonValue
 
 from triax.core.dataset import WRITTEN, Account, Dataset, Method
-from triax.core.questions import Case
+from triax.core.questions import LABELS, ORIGINAL, REPEAT, Case
 from triax.core.requests import Ask, Model, Reply, TooLong
 from triax.core.results import Task
 from triax.prompts.demonstrations import Demonstrations
 from triax.prompts.render import example
 from triax.run.asking import Asking
+from triax.run.cases import Cases
 from triax.run.options import Options
-from triax.run.sampling import sample
 
-
-def cases_of(dataset: Dataset, options: Options) -> list[Case]:
-    return [Case.original(q) for q in sample(dataset.questions, options.limit, options.seed)]
+_AS_A_REPEAT = {"variant": REPEAT, "parent": ORIGINAL, "skips": {}}
 
 
 class Planner:
     def __init__(self, dataset: Dataset, options: Options, model: Model) -> None:
         self._identity = model.info.identity
         self._asking = Asking(dataset, options, model)
-        self._cases = [(case, self._asking.method(case)) for case in cases_of(dataset, options)]
+        cases = Cases(dataset, options, "standard" if model.takes_variants() else "none")
+        self._families = list(cases)
+        self._cases = [(first, self._asking.method(first)) for first, *_ in self._families]
+        self._repeats = bool(options.temperature) and not model.answers_by_case
+        self._examples: dict[Hashable, str] = {}
         shots = dataset.default_shots if options.shots is None else options.shots
         self._demonstrations = Demonstrations(dataset, shots, options.seed)
         account = dataset.account or Account()
@@ -40,11 +42,12 @@ class Planner:
             altered_files=tuple(dataset.altered_files),
             bad_rows=account.bad_rows,
             notes=tuple(account.notes),
+            relations={each.name: each.category for each in cases.selection.relations},
             signature={
                 "checksum": dataset.checksum,
                 "limit": options.limit if len(self._cases) < len(dataset.questions) else None,
                 "seed": options.seed,
-                "variants": options.variants,
+                **cases.signature,
                 "prompt": options.prompt,
                 "shots": shots,
                 **self._how_asked(options),
@@ -56,13 +59,30 @@ class Planner:
 
     def plan(self, stored: Callable[[str], Reply | None]) -> Iterator[tuple[Case, list[Ask]]]:
         """What to ask depends on the replies so far, so a run plans until nothing new comes."""
-        for case, method in self._cases:
-            yield case, [self._ask(case, method, stored)]
+        for (original, method), (_, *variants) in zip(self._cases, self._families, strict=True):
+            ask = self._ask(original, method, stored)
+            yield original, [ask]
+            if variants and self._repeats and method in WRITTEN:
+                variants.append(original.model_copy(update=_AS_A_REPEAT))
+            for case in variants:
+                examples = self._examples_before(original, method, case.alphabet)[: ask.shots]
+                own_method = self._asking.variant_method(case, method)
+                request = self._asking.request(case, own_method, examples)
+                yield case, [Ask(key=request.key(self._identity), request=request, shots=ask.shots)]
+
+    def _examples_before(self, case: Case, method: Method, alphabet: tuple[str, ...]) -> list[str]:
+        layout = self._asking.layout(case, method)
+        examples = []
+        for question in self._demonstrations.before(case.question):
+            key = (question.id, layout, method, alphabet)
+            if key not in self._examples:
+                self._examples[key] = example(question, layout, method, alphabet)
+            examples.append(self._examples[key])
+        return examples
 
     def _ask(self, case: Case, method: Method, stored: Callable[[str], Reply | None]) -> Ask:
         """With all its demonstrations, less those that the model has said it has no room for."""
-        layout = self._asking.layout(case, method)
-        examples = [example(q, layout, method) for q in self._demonstrations.before(case.question)]
+        examples = self._examples_before(case, method, LABELS)
         while True:
             request = self._asking.request(case, method, examples)
             key = request.key(self._identity)

@@ -24,6 +24,17 @@ def is_right(question: Question, answer: Answer) -> bool:
     return answer == question.gold
 
 
+def are_alike(question: Question, one: Answer, other: Answer) -> bool:
+    """Whether two answers to a question say the same, right or not."""
+    if one == other or question.kind not in ("number", "text"):
+        return one == other
+    if is_right(question, one) or is_right(question, other):
+        return is_right(question, one) and is_right(question, other)
+    if question.kind == "text":
+        return _accepted(str(one), [str(other)])
+    return is_right(question.model_copy(update={"gold": other}), one)
+
+
 def partial_credit(chosen: str, gold: str) -> float:
     """The share of the right options that were chosen, or nothing if a wrong one was too."""
     return len(chosen) / len(gold) if set(chosen) <= set(gold) else 0.0

@@ -1,9 +1,9 @@
-"""One case and its reply -> its score."""
+"""One question's cases and their replies -> their scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from triax.core.questions import Case
+from triax.core.questions import ORIGINAL, Case
 from triax.core.requests import (
     Ask,
     Failure,
@@ -16,7 +16,29 @@ from triax.core.requests import (
 from triax.core.results import Score, Task
 from triax.scoring.extract.reading import Unreadable
 from triax.scoring.extract.reply import final_answer
-from triax.scoring.matching import is_right, partial_credit
+from triax.scoring.matching import are_alike, is_right, partial_credit
+
+
+def score_question(
+    task: Task, outcomes: Iterable[tuple[Case, Ask, Reply | None]]
+) -> list[tuple[Case, Score]]:
+    """A variant comes after its parent."""
+    scored: dict[str, tuple[Case, Score]] = {}
+    for case, ask, reply in outcomes:
+        score = score_case(task, case, ask, reply)
+        if case.parent:
+            consistent = _is_consistent(case, score, *scored[case.parent])
+            score = score.model_copy(update={"parent": case.parent, "consistent": consistent})
+        scored[case.variant] = case, score
+    return list(scored.values())
+
+
+def _is_consistent(case: Case, own: Score, parent: Case, theirs: Score) -> bool | None:
+    if own.correct is None or theirs.correct is None:
+        return None
+    if own.answer is None or theirs.answer is None:
+        return False  # Two replies that say nothing do not agree.
+    return are_alike(parent.question, case.in_parent(own.answer), theirs.answer)
 
 
 def score_case(task: Task, case: Case, ask: Ask, reply: Reply | None) -> Score:
@@ -28,7 +50,9 @@ def score_case(task: Task, case: Case, ask: Ask, reply: Reply | None) -> Score:
             outcome = {"status": "failed", "reason": reply.message}
         case TooLong():
             reason = f"too long: {reply.tokens:,} tokens, and the model takes {reply.window:,}"
-            outcome = {"status": "skipped" if ask.shots == 0 else "failed", "reason": reason}
+            # An original is asked again with fewer demonstrations. A variant keeps its parent's.
+            is_final = ask.shots == 0 or case.variant != ORIGINAL
+            outcome = {"status": "skipped" if is_final else "failed", "reason": reason}
         case Likelihoods():
             outcome = _by_likelihood(task, case, ask, reply)
         case Generation():

@@ -53,6 +53,9 @@ class LocalModel:
     def has_chat_template(self) -> bool:
         return bool(self._tokenizer.chat_template)
 
+    def takes_variants(self) -> bool:
+        return True
+
     def exact_prompt(self, request: Request) -> str:
         if not request.chat:
             return request.prompt

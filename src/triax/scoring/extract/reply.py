@@ -10,13 +10,15 @@
 import re
 from collections import deque
 
-from triax.core.questions import Case
+from triax.core.questions import LABELS, Case
+from triax.core.text import simplified
 from triax.scoring.extract import phrases
 from triax.scoring.extract.choices import ChoiceReader
 from triax.scoring.extract.markup import BOX_END, after_reasoning, without_markup
 from triax.scoring.extract.number import NumberReader
 from triax.scoring.extract.prose import Prose, first_sentence
 from triax.scoring.extract.reading import Reader, Reading, Unreadable
+from triax.scoring.extract.relabelled import with_letters
 from triax.scoring.extract.short_text import TextReader
 from triax.scoring.extract.truth import TruthReader
 
@@ -27,6 +29,12 @@ _MOST_STATEMENTS = 500
 
 def final_answer(case: Case, reply: str, *, cut_off: bool, pattern: str | None = None) -> Reading:
     """With `pattern`, the answer is read from its last match, or that match's first group."""
+    if case.relation == "script" and case.question.language == "zh":
+        # A question in traditional characters may well be answered in them.
+        case, reply = _in_simplified(case), simplified(reply)
+    if case.alphabet != LABELS:
+        letter = final_answer(*with_letters(case, reply), cut_off=cut_off, pattern=pattern)
+        return case.labels[LABELS.index(letter)] if isinstance(letter, str) else letter
     reader = _reader(case)
     visible = after_reasoning(reply)
     if visible is None:
@@ -42,6 +50,12 @@ def final_answer(case: Case, reply: str, *, cut_off: bool, pattern: str | None =
     if reading is None:
         return Unreadable.CUT_OFF if cut_off else Unreadable.NONE
     return reading
+
+
+def _in_simplified(case: Case) -> Case:
+    question = case.question
+    texts = {"text": simplified(question.text), "choices": tuple(map(simplified, question.choices))}
+    return Case.original(question.model_copy(update=texts))
 
 
 def _reader(case: Case) -> Reader:

@@ -1,0 +1,38 @@
+"""A dataset and the options -> the cases of each question."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pydantic import JsonValue
+
+from triax.core.dataset import Dataset
+from triax.core.digest import digest
+from triax.core.questions import Case
+from triax.readers.glossary import read_glossary
+from triax.run.options import Options
+from triax.run.sampling import sample
+from triax.variants.glossary import Glossary
+from triax.variants.making import VERSION, Selection
+from triax.variants.relation import Setting
+
+
+class Cases:
+    def __init__(self, dataset: Dataset, options: Options, default_variants: str) -> None:
+        self.questions = sample(dataset.questions, options.limit, options.seed)
+        self.selection = Selection.parse(
+            default_variants if options.variants is None else options.variants
+        )
+        self._aliases = read_glossary(options.glossary) if options.glossary else []
+        self._setting = Setting(options.seed, Glossary(self._aliases), options.method != "text")
+
+    def __iter__(self) -> Iterator[list[Case]]:
+        """For each question: the original, and then its variants."""
+        return (self.selection.cases(question, self._setting) for question in self.questions)
+
+    @cached_property
+    def signature(self) -> dict[str, JsonValue]:
+        signature: dict[str, JsonValue] = {"variants": self.selection.name}
+        if self.selection.relations:
+            signature["variants_version"] = VERSION
+            signature["glossary"] = digest(self._aliases) if self._aliases else None
+        return signature

@@ -1,0 +1,1 @@
+"""Question -> reworded cases whose right answer is known. One module for each relation."""

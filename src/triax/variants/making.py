@@ -1,0 +1,81 @@
+"""`--variants`: which relations, and a question's cases under them."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self, get_args
+
+from triax.core.errors import TriaxError, did_you_mean
+from triax.core.questions import Case, Question
+from triax.plugins import installed
+from triax.variants.item import Item
+from triax.variants.relation import NOTHING_TO_CHANGE, Category, Relation, Setting, Skip
+
+# In the signature. Raise it when a change gives a question other variants.
+VERSION = 1
+
+_SETS = ("none", "standard", "all")
+
+
+def relations() -> list[Relation]:
+    found: list[Relation] = [entry.load() for entry in installed("relations").values()]
+    return sorted(found, key=lambda relation: get_args(Category).index(relation.category))
+
+
+@dataclass(frozen=True)
+class Selection:
+    name: str
+    """The same however it was typed."""
+    relations: Sequence[Relation]
+
+    @classmethod
+    def parse(cls, typed: str) -> Self:
+        names = typed.replace("，", ",").replace(",", " ").lower().split()
+        if names == ["none"]:
+            return cls("none", ())
+        known = {relation.name: relation for relation in relations()}
+        if len(names) == 1 and names[0] in _SETS:
+            return cls(names[0], list(known.values()))
+        for name in names or [typed]:
+            if name not in known:
+                nearest = "" if name in _SETS else did_you_mean(name, [*_SETS, *known])
+                raise TriaxError(
+                    f"--variants takes one of {', '.join(_SETS)}, or some of {', '.join(known)} "
+                    f"with commas between; not {typed!r}.{nearest}"
+                )
+        chosen = [name for name in known if name in names]
+        return cls(",".join(chosen), [known[name] for name in chosen])
+
+    def cases(self, question: Question, setting: Setting) -> list[Case]:
+        """The original, and then its variants. They depend on no other question."""
+        item, original = Item(question), Case.original(question)
+        variants, skips = [], {}
+        seen = {_as_seen(original)}
+        for relation in self.relations:
+            try:
+                variants += list(self._variants(relation, item, setting, seen))
+            except Skip as skip:
+                skips[relation.name] = str(skip)
+        return [original.model_copy(update={"skips": skips}), *variants]
+
+    def _variants(
+        self, relation: Relation, item: Item, setting: Setting, seen: set[Hashable]
+    ) -> Iterator[Case]:
+        if item.question.kind == "open":
+            raise Skip("it is open, and no judge grades it")
+        if item.question.language not in ("zh", "en") and not relation.any_language:
+            raise Skip("it is neither Chinese nor English")
+        count = 0
+        for case in relation.make(item, setting):
+            if (look := _as_seen(case)) in seen:
+                continue
+            seen.add(look)
+            count += 1
+            yield case.model_copy(update={"variant": f"{relation.name}:{count}"})
+            if count == relation.most or (self.name == "standard" and case.parent):
+                return
+        if not count:
+            raise Skip(NOTHING_TO_CHANGE)
+
+
+def _as_seen(case: Case) -> Hashable:
+    return case.question.context, case.question.text, case.question.choices, case.labels

@@ -1,0 +1,83 @@
+"""The same words in other characters: traditional, full-width, or spaced and cased otherwise."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Literal
+
+from triax.core.questions import Case, Edit
+from triax.core.text import narrow, simplified, traditional
+from triax.variants.item import Item
+from triax.variants.protected import Protected
+from triax.variants.relation import Relation, Setting, Skip, edited
+
+_usual_form = cache(traditional)
+_HAN = "[一-鿿]"
+_WIDE = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+_SENTENCE_OPENERS = (
+    "which|what|when|where|why|how|who|the|this|that|these|there|if|in|on|at|for|an|as|it|is|are"
+    "|of|to|by|with|after|before|during|according|suppose|assume|find|given|all|one|he|she|his"
+    "|her|they|you|from|some|many|while|because|let|consider|identify|under|its|each|does|do"
+)
+
+
+def _make(item: Item, setting: Setting) -> Iterator[Case]:
+    if item.is_about_wording:
+        raise Skip("it is about characters, spelling or classical Chinese")
+    if item.protected.is_code:
+        raise Skip("it holds code")
+    for form in setting.shuffled(_FORMS[item.is_chinese], item.question.id, "script"):
+        yield edited(item.question, list(form(item)))
+
+
+def _in_traditional(item: Item) -> Iterator[Edit]:
+    question = item.question
+    parts: list[tuple[Literal["text", "context"] | int, str]]
+    parts = [("text", item.stem), ("context", question.context), *enumerate(question.choices)]
+    whole = "\n".join(text for _, text in parts)
+    converted = traditional(whole)
+    # That also rules out two options becoming one.
+    if len(converted) != len(whole) or simplified(converted) != whole:
+        return
+    for part, old in parts:
+        new, converted = converted[: len(old)], converted[len(old) + 1 :]
+        if old != new:
+            protected = item.protected if part == "text" else Protected(old)
+            for at, (before, after) in enumerate(zip(old, new, strict=True)):
+                # Only a character's usual form: by its context, 油面 would be 油麪, oil noodles.
+                if before != after == _usual_form(before) and protected.allows(at, at + 1):
+                    yield Edit(at, before, after, part)
+
+
+def _changing(
+    pattern: str, change: Callable[[str], str], *, quantities: bool = False
+) -> Callable[[Item], Iterator[Edit]]:
+    compiled = re.compile(pattern)
+    return lambda item: (
+        Edit(found.start(), found[0], change(found[0]))
+        for found in compiled.finditer(item.stem)
+        if item.protected.allows(*found.span(), quantities=quantities)
+    )
+
+
+_FORMS: dict[bool, tuple[Callable[[Item], Iterator[Edit]], ...]] = {
+    True: (
+        _in_traditional,
+        # Between digits, a narrow comma or colon would join them into one number.
+        _changing(r"(?<!\d)[，：；？！]|[，：；？！](?!\d)", narrow),
+        _changing(
+            rf"(?<![!-~])\d{{1,20}}(?:\.\d{{1,20}})?(?![\d.,/:^-])%?|(?<={_HAN})[,;:?!]",
+            lambda text: text.translate(_WIDE),
+            quantities=True,
+        ),
+    ),
+    False: (
+        _changing(r"(?<=[a-z,.;:?]) (?=[A-Za-z]{2})", lambda space: space * 2),
+        _changing(r"(?<=[a-z]{2})'(?=s\b|re\b|ve\b|ll\b)", lambda mark: "’"),
+        _changing(
+            rf"(?:^|(?<=[.?!] ))(?=[A-Z][a-z])(?i:{_SENTENCE_OPENERS})(?= [a-zA-Z]{{2}})", str.lower
+        ),
+    ),
+}
+
+SCRIPT = Relation("script", "noise", "traditional or full-width characters; spaces and case", _make)
