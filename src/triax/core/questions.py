@@ -36,6 +36,9 @@ class Question(Record):
     any_order: bool = False
     true_first: bool = True
     """For true/false: whether A stands for true."""
+    key_points: tuple[str, ...] = ()
+    """For `open`: what a good answer says."""
+    rationale: str = ""
     language: str
     tags: dict[str, str] = Field(default_factory=dict)
     cluster: str | None = None

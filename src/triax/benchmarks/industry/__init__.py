@@ -1,0 +1,1 @@
+"""The industrial benchmark that ships with triax. docs/industry.md describes its files."""

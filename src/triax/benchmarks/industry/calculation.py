@@ -1,0 +1,133 @@
+"""A formula and a seed -> the numbers in a question, its key and its wrong options."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import pint
+from simpleeval import DEFAULT_OPERATORS, SimpleEval
+
+from triax.benchmarks.industry.entries import Formula
+from triax.core.digest import digest
+
+TOLERANCE = "1%"
+# Options this far apart cannot be mistaken for each other by rounding on the way.
+_LEAST_RATIO = 1.04
+_TRIES = 2000
+
+_UNITS: pint.UnitRegistry[float] = pint.UnitRegistry(on_redefinition="ignore")
+_UNITS.define("r = 1")  # pint's own revolution is 2π, which an engineer's formula writes out.
+_UNITS.define("var = volt * ampere")
+
+
+@dataclass(frozen=True)
+class Draw:
+    given: Mapping[str, Decimal]
+    key: float
+    mistakes: tuple[float, ...]
+
+
+def draws(formula: Formula, *seed: object) -> Iterator[Draw]:
+    """Different ones. Raises pint's error if a key or a mistake is not of the unit's dimension."""
+    seen = set()
+    for attempt in range(_TRIES):
+        given = {
+            name: each.value(int(digest(*seed, formula.id, attempt, name), 16) % each.count)
+            for name, each in formula.given.items()
+        }
+        if (values := tuple(given.values())) not in seen:
+            seen.add(values)
+            if draw := _worked_out(formula, given):
+                yield draw
+
+
+def stem(formula: Formula, draw: Draw, template: str) -> str:
+    def filled(slot: re.Match[str]) -> str:
+        unit = "" if slot["bare"] else formula.given[slot["name"]].unit
+        return with_unit(f"{draw.given[slot['name']].normalize():f}", unit)
+
+    return re.sub(r"\{(?P<name>\w+)(?P<bare>:bare)?\}", filled, template)
+
+
+def rounded(value: float, formula: Formula, figures: int) -> str:
+    if formula.whole:
+        return str(round(value))
+    # Zeros at the end of a whole number would pass for digits that were worked out.
+    places = max(0, figures - 1 - math.floor(math.log10(value)))
+    return f"{value:.{places}f}"
+
+
+def with_unit(number: str, unit: str) -> str:
+    return number + ("" if unit in ("", "%", "°") else " ") + unit
+
+
+def _worked_out(formula: Formula, given: Mapping[str, Decimal]) -> Draw | None:
+    names: dict[str, Any] = {"pi": math.pi}
+    names |= {n: _quantity(float(value), formula.given[n].unit) for n, value in given.items()}
+    calculator = SimpleEval(_OPERATORS, _FUNCTIONS, names)
+
+    def value(expression: str) -> Any:
+        return calculator.eval(expression, _parsed(expression))
+
+    try:
+        for name, expression in {**formula.steps, "key": formula.key}.items():
+            names[name] = value(expression)
+        if not value(formula.require):
+            return None
+        results = [names["key"], *map(value, formula.mistakes)]
+        key, *mistakes = (float(_UNITS.Quantity(r).m_as(_unit(formula.unit))) for r in results)
+    except (ArithmeticError, ValueError):  # These numbers have no answer, as with a negative root.
+        return None
+    ordered = sorted((key, *mistakes))
+    if ordered[0] <= 0:
+        return None
+    shown = [float(rounded(each, formula, 3)) for each in ordered]
+    if shown[0] == 0 or any(high < low * _LEAST_RATIO for low, high in pairwise(shown)):
+        return None
+    return Draw(given, key, tuple(mistakes))
+
+
+def _quantity(value: float, unit: str) -> Any:
+    quantity = _UNITS.Quantity(value, _unit(unit))
+    if unit == "°C":
+        return quantity.to("K")
+    # Or else pint would work out 1 - 5% in per cent, and (5%)**2 too.
+    return quantity.to("") if unit in ("%", "ppm") else quantity
+
+
+def _of_a_ratio(function: Callable[[float], float]) -> Callable[[Any], float]:
+    return lambda value: function(_UNITS.Quantity(value).m_as(""))
+
+
+_unit = cache(_UNITS.parse_units)
+_parsed = cache(SimpleEval.parse)
+# simpleeval's own guard against long strings takes a quantity for a string.
+_OPERATORS = DEFAULT_OPERATORS | {
+    ast.Add: operator.add,
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "q": _quantity,
+    "abs": abs,
+    "min": min,
+    "max": max,
+    "sqrt": lambda value: _UNITS.Quantity(
+        math.sqrt(_UNITS.Quantity(value).magnitude), _UNITS.Quantity(value).units ** 0.5
+    ),
+    "ln": _of_a_ratio(math.log),
+    # Rounded first, so that 3.0000000001 from a change of units is not taken up to 4.
+    "ceil": _of_a_ratio(lambda value: math.ceil(round(value, 9))),
+    "floor": _of_a_ratio(lambda value: math.floor(round(value, 9))),
+    **{
+        name: _of_a_ratio(getattr(math, name))
+        for name in ("log10", "exp", "sin", "cos", "tan", "asin", "acos", "atan")
+    },
+}
