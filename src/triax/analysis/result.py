@@ -92,7 +92,7 @@ class Tally:
 
     def result(self) -> Result:
         task = self._task
-        whole = len(self._marks) == task.questions and not task.altered_files
+        whole = len(self._marks) == task.questions and not (task.altered_files or task.departure)
         return Result(
             signature=task.signature,
             counts=self._counts,
@@ -161,6 +161,8 @@ class Tally:
         if files := task.altered_files:
             others = f" and {len(files) - 1} more" if len(files) > 1 else ""
             yield f"The data differs from the publisher's in {files[0]}{others}: {_NOT_COMPARABLE}."
+        if task.departure:
+            yield f"{task.departure}: {_NOT_COMPARABLE}."
         if fewer := {shots: n for shots, n in self._shots.items() if shots < task.shots}:
             low, high = min(fewer), max(fewer)
             yield (

@@ -22,5 +22,7 @@ class Benchmark(ABC):
         """The names that may follow `name/`."""
 
     @abstractmethod
-    def load(self, part: str | None, data_dir: Path | None, *, demonstrations: bool) -> Dataset:
+    def load(
+        self, part: str | None, data_dir: Path | None, *, demonstrations: bool, seed: int = 0
+    ) -> Dataset:
         """All of it or one part. The demonstrations' files are needed only if asked for."""

@@ -28,7 +28,7 @@ def benchmark_named(name: str) -> Benchmark:
 
 
 def open_data(
-    name: str, data_dir: Path | None, reading: ReadSettings, *, demonstrations: bool
+    name: str, data_dir: Path | None, reading: ReadSettings, *, demonstrations: bool, seed: int = 0
 ) -> Dataset:
     # A folder that happens to share a benchmark's name does not hide the benchmark.
     if name.startswith(HUB) or os.path.isfile(home_expanded(name)):
@@ -41,7 +41,8 @@ def open_data(
             raise TriaxError(
                 f"There is no benchmark {name}.{nearest} `triax list {family}` shows its parts."
             )
-        return benchmark.load(part or None, _data_dir(data_dir), demonstrations=demonstrations)
+        folder = _data_dir(data_dir)
+        return benchmark.load(part or None, folder, demonstrations=demonstrations, seed=seed)
     if name and os.path.isdir(home_expanded(name)):
         return read_bank(name, reading)
     raise TriaxError(

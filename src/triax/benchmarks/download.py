@@ -5,6 +5,7 @@ import os
 import tarfile
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,69 +15,101 @@ from triax.store.files import replacing
 
 _log = logging.getLogger(__name__)
 _HUB = "https://huggingface.co"
+_GITHUB = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
 
 
-@dataclass(frozen=True)
-class Archive:
-    """A publisher's zip or tar file, at a fixed revision of a data set on the Hugging Face Hub."""
+@dataclass(frozen=True, kw_only=True)
+class Remote:
+    """A publisher's file at a fixed revision, on GitHub or in a data set on Hugging Face."""
 
     repository: str
     revision: str
     file: str
     sha256: str
     megabytes: int
-    root: str = ""
-    """The folder inside it that holds the publisher's layout, with a closing slash."""
+    on_github: bool = False
 
     def url(self, endpoint: str = _HUB) -> str:
+        if self.on_github:
+            return f"{_GITHUB}/{self.repository}/{self.revision}/{self.file}"
         return f"{endpoint}/datasets/{self.repository}/resolve/{self.revision}/{self.file}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Archive(Remote):
+    """A zip or tar file."""
+
+    root: str = ""
+    """The folder inside it that holds the publisher's layout, with a closing slash."""
 
 
 def locate(
     benchmark: str, archive: Archive, names: Sequence[str], data_dir: Path | None
 ) -> dict[str, Path]:
     """Where each named file of the publisher's layout is, after downloading any that is missing."""
+    unpacked = _cache(benchmark) / archive.sha256[:16]
+    paths = {name: _own(benchmark, name, data_dir) or unpacked / name for name in names}
+    if missing := [name for name in names if not paths[name].is_file()]:
+        with _downloaded(benchmark, archive, missing[0], data_dir) as file:
+            for name, content in _members(file, archive.root, missing):
+                paths[name].parent.mkdir(parents=True, exist_ok=True)
+                with replacing(paths[name]) as target:
+                    target.write(content)
+    return paths
+
+
+def locate_file(benchmark: str, remote: Remote, name: str, data_dir: Path | None) -> Path:
+    """`name` is the file's in a data folder."""
+    if own := _own(benchmark, name, data_dir):
+        return own
+    with _downloaded(benchmark, remote, name, data_dir) as file:
+        return file
+
+
+def _own(benchmark: str, name: str, data_dir: Path | None) -> Path | None:
+    path = data_dir / benchmark / name if data_dir else None
+    return path if path and path.is_file() else None
+
+
+def _cache(benchmark: str) -> Path:
     import pooch  # Slow to import.
 
-    cache = Path(os.environ.get("TRIAX_CACHE") or pooch.os_cache("triax")) / benchmark
-    unpacked = cache / archive.sha256[:16]
-    paths = {name: unpacked / name for name in names}
-    if data_dir is not None:
-        own = {name: data_dir / benchmark / name for name in names}
-        paths |= {name: path for name, path in own.items() if path.is_file()}
-    missing = [name for name in names if not paths[name].is_file()]
-    if not missing:
-        return paths
+    return Path(os.environ.get("TRIAX_CACHE") or pooch.os_cache("triax")) / benchmark
 
-    endpoint = (os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/")
+
+@contextmanager
+def _downloaded(
+    benchmark: str, remote: Remote, wanted: str, data_dir: Path | None
+) -> Iterator[Path]:
+    import pooch
+
+    kept = _cache(benchmark) / remote.file
+    url = remote.url((os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/"))
     pooch.get_logger().setLevel(logging.WARNING)
     if data_dir is not None:
-        _log.warning("There is no %s.", data_dir / benchmark / missing[0])
-    if not (cache / archive.file).is_file():
-        _log.info("Downloading %s (%d MB) to %s", benchmark, archive.megabytes, cache)
+        _log.warning("There is no %s.", data_dir / benchmark / wanted)
+    if not kept.is_file():
+        _log.info("Downloading %s (%d MB) to %s", benchmark, remote.megabytes, kept.parent)
     try:
-        file = pooch.retrieve(
-            archive.url(endpoint),
-            known_hash=f"sha256:{archive.sha256}",
-            fname=archive.file,
-            path=cache,
+        pooch.retrieve(
+            url,
+            known_hash=f"sha256:{remote.sha256}",
+            fname=kept.name,
+            path=kept.parent,
             downloader=pooch.HTTPDownloader(chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS),
         )
-        for name, content in _members(Path(file), archive.root, missing):
-            paths[name].parent.mkdir(parents=True, exist_ok=True)
-            with replacing(paths[name]) as target:
-                target.write(content)
+        yield kept
     except (OSError, ValueError) as error:
         folder = (data_dir or Path("DIR")) / benchmark
+        mirror = "Set HF_ENDPOINT to a mirror of the Hugging Face Hub, or get"
         raise TriaxError(
-            f"Cannot download {benchmark} from {urlsplit(endpoint).hostname}: {_cause(error)}.\n"
-            f"Set HF_ENDPOINT to a mirror of the Hugging Face Hub, or get\n  {archive.url()}\n"
-            f"(SHA-256 {archive.sha256}) another way and save it as\n  {cache / archive.file}\n"
-            f"Or unpack it so that this file exists, and use --data-dir {folder.parent}:\n"
-            f"  {folder / missing[0]}"
+            f"Cannot download {benchmark} from {urlsplit(url).hostname}: {_cause(error)}.\n"
+            f"{'Get' if remote.on_github else mirror}\n  {remote.url()}\n"
+            f"(SHA-256 {remote.sha256}) another way and save it as\n  {kept}\n"
+            f"Or {'unpack' if isinstance(remote, Archive) else 'save'} it so that this file "
+            f"exists, and use --data-dir {folder.parent}:\n  {folder / wanted}"
         ) from error
-    return paths
 
 
 def _members(file: Path, root: str, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:

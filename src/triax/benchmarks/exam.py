@@ -52,7 +52,9 @@ class Exam(Benchmark):
     def parts(self) -> list[str]:
         return list(self.subjects)
 
-    def load(self, part: str | None, data_dir: Path | None, *, demonstrations: bool) -> Dataset:
+    def load(
+        self, part: str | None, data_dir: Path | None, *, demonstrations: bool, seed: int = 0
+    ) -> Dataset:
         subjects = [part] if part else self.parts()
         splits = ("test", "dev") if demonstrations else ("test",)
         names = {

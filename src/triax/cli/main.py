@@ -187,7 +187,7 @@ def preview(
 
         reading = ReadSettings(encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows)
         options = Options(limit=limit, variants=variants, glossary=glossary, seed=seed)
-        dataset = open_data(data, data_dir, reading, demonstrations=False)
+        dataset = open_data(data, data_dir, reading, demonstrations=False, seed=seed)
         cases = Cases(dataset, options, default_variants="none")
         # The good rows are shown first, since they help to see what is wrong with the others.
         if as_json:

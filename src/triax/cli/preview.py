@@ -34,6 +34,8 @@ def json_line(case: Case) -> bytes:
         fields |= {"unit": question.unit or None, "tolerance": question.tolerance or None}
     if question.kind == "text":
         fields |= {"blanks": question.blanks, "any_order": question.any_order}
+    extras = {"cluster": question.cluster, "key_points": question.key_points}
+    fields |= {k: v for k, v in (*extras.items(), ("rationale", question.rationale)) if v}
     if case.variant != ORIGINAL:
         fields |= {
             "labels": case.labels,

@@ -69,7 +69,7 @@ def dry_run(model: Model, folder: Path, plans: Sequence[TaskPlan], *, as_json: b
 def catalogue() -> None:
     described = {
         b.name: (
-            f"{b.description} in {len(b.parts())} subjects; {b.default_shots}-shot; "
+            f"{b.description} ({len(b.parts())} parts); {b.default_shots}-shot; "
             f"{wording.METRICS[f'accuracy_{b.average}']}\n"
             f"{b.citation}; {b.licence}; {b.source}"
         )

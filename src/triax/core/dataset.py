@@ -52,6 +52,7 @@ class Dataset:
     name: str
     questions: Sequence[Question]
     checksum: str
+    version: str | None = None
     demonstrations: Mapping[str, Sequence[Question]] | None = None
     """The publisher's, by subject and in order. If None, they are drawn from `questions`."""
     default_shots: int = 0
@@ -62,7 +63,9 @@ class Dataset:
     topics: Mapping[str, str] = field(default_factory=dict)
     """Each subject's name in prompts."""
     published: bool = False
-    """Whether there are published scores to compare with."""
+    """Whether it is a benchmark, whose scores others may compare with theirs."""
     altered_files: Sequence[str] = ()
     """Those that differ from the publisher's."""
+    departure: str = ""
+    """Any other reason that these are not the published questions."""
     account: Account | None = None

@@ -46,7 +46,7 @@ class Question(Record):
 
     @property
     def subject(self) -> str:
-        return self.tags.get("subject", "")
+        return self.tags.get("subject") or self.tags.get("sector", "")
 
     @property
     def labels(self) -> tuple[str, ...]:

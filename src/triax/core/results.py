@@ -27,6 +27,7 @@ class Task(Record):
     subjects: int
     published: bool
     altered_files: tuple[str, ...]
+    departure: str = ""
     bad_rows: int = 0
     notes: tuple[str, ...] = ()
     relations: dict[str, str] = Field(default_factory=dict)

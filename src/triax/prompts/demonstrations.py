@@ -16,24 +16,20 @@ class Demonstrations:
         self._shots = shots
         self._published = dataset.demonstrations is not None
         if shots == 0:
-            candidates: Iterable[Question] = ()
+            candidates: Iterable[tuple[str, Question]] = ()
         elif dataset.demonstrations is not None:
-            candidates = (q for pool in dataset.demonstrations.values() for q in pool)
+            candidates = ((name, q) for name, pool in dataset.demonstrations.items() for q in pool)
         else:
-            candidates = sorted(
-                (q for q in dataset.questions if q.gold != ""),
-                key=lambda q: digest(seed, "shots", q.id),
-            )
-        self._pools: defaultdict[str, dict[Hashable, Question]] = defaultdict(dict)
-        for candidate in candidates:
-            self._pools[self._pool_of(candidate)].setdefault(candidate.content, candidate)
+            solved = (q for q in dataset.questions if q.gold != "")
+            drawn = sorted(solved, key=lambda q: digest(seed, "shots", q.id))
+            candidates = ((q.language, q) for q in drawn)
+        self._pools: defaultdict[tuple[str, str], dict[Hashable, Question]] = defaultdict(dict)
+        for pool, candidate in candidates:
+            self._pools[pool, candidate.kind].setdefault(candidate.content, candidate)
 
     def before(self, question: Question) -> list[Question]:
         """Never the question itself, under any id; so there may be fewer than were asked for."""
         own = question.content
-        pool = self._pools[self._pool_of(question)]
+        pool = self._pools[question.subject if self._published else question.language, question.kind]
         others = (other for content, other in pool.items() if content != own)
         return list(islice(others, self._shots))
-
-    def _pool_of(self, question: Question) -> str:
-        return question.subject if self._published else f"{question.language} {question.kind}"

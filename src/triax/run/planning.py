@@ -40,11 +40,13 @@ class Planner:
             subjects=len({question.subject for question in dataset.questions}),
             published=dataset.published,
             altered_files=tuple(dataset.altered_files),
+            departure=dataset.departure,
             bad_rows=account.bad_rows,
             notes=tuple(account.notes),
             relations={each.name: each.category for each in cases.selection.relations},
             signature={
                 "checksum": dataset.checksum,
+                **({"version": dataset.version} if dataset.version else {}),
                 "limit": options.limit if len(self._cases) < len(dataset.questions) else None,
                 "seed": options.seed,
                 **cases.signature,
