@@ -23,7 +23,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 demo: $(READY)
-	$(BIN)/triax run examples/plant.csv --model $(DEMO_MODEL)
+	$(BIN)/triax run industry-en --limit 64 --max-tokens 32 --model $(DEMO_MODEL)
 
 test: $(READY)
 	$(BIN)/pytest

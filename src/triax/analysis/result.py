@@ -92,7 +92,8 @@ class Tally:
 
     def result(self) -> Result:
         task = self._task
-        whole = len(self._marks) == task.questions and not (task.altered_files or task.departure)
+        answered = len(self._marks) + self._counts["ungraded"]
+        whole = answered == task.questions and not (task.altered_files or task.departure)
         return Result(
             signature=task.signature,
             counts=self._counts,

@@ -60,7 +60,13 @@ class Job:
         if not data:
             raise TriaxError("Name a benchmark or a file of questions.")
         opened = (
-            open_data(name, options.data_dir, options.reading, demonstrations=options.shots != 0, seed=options.seed)
+            open_data(
+                name,
+                options.data_dir,
+                options.reading,
+                demonstrations=options.shots != 0,
+                seed=options.seed,
+            )
             for name in data
         )
         datasets = list({dataset.name: dataset for dataset in opened}.values())

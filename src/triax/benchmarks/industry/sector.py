@@ -21,13 +21,15 @@ class Sector(NamedTuple):
 def read_sector(sector: str, language: str, seed: int) -> Sector:
     """The seed draws the numbers in calculations, and changes nothing else."""
     side = LANGUAGES.index(language)
+    made: list[tuple[Entry, dict[str, Any]]]
     made = [(fact, _from_fact(fact, side)) for fact in facts(sector)]
     for formula in formulas(sector):
         made += [(formula, fields) for fields in _from_formula(formula, side, sector, seed)]
     read = Sector([], [])
     for entry, fields in made:
         question = Question(
-            **fields | {"id": f"{sector}/{fields['id']}"},
+            id=f"{sector}/{fields.pop('id')}",
+            **fields,
             rationale=entry.rationale[side],
             language=language,
             tags={"sector": sector, "topic": _topic(entry), "difficulty": entry.difficulty},
@@ -86,7 +88,7 @@ def _with_keys_spread(questions: Sequence[Question]) -> list[Question]:
     for question in sorted(questions, key=lambda q: digest("turn", q.id)):
         if question.choices:
             shapes[len(question.choices), len(str(question.gold))].append(question)
-    arranged = {}
+    arranged: dict[str, Question] = {}
     for (options, right), alike in shapes.items():
         keys = sorted(combinations(range(options), right), key=lambda k: digest(alike[0].id, k))
         arranged |= {q.id: _with_key(q, key) for q, key in zip(alike, cycle(keys))}
