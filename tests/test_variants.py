@@ -180,8 +180,8 @@ def test_a_quantity_stays_if_the_answer_depends_on_how_it_is_written():
 
 
 def test_one_is_not_asked_for_where_several_are_right():
-    assert texts("synonyms", "箱子属于哪种颜色") == ["箱子属于哪一种颜色"]
-    assert skip("synonyms", "箱子属于哪种颜色", gold="AB", kind="multi")
+    assert texts("synonyms", "箱子是哪种材料制成的") == ["箱子是哪一种材料制成的"]
+    assert skip("synonyms", "箱子是哪种材料制成的", gold="AB", kind="multi")
 
 
 WORDS = st.text("mnopqrstuvwxyz", min_size=3, max_size=6)
