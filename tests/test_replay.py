@@ -36,7 +36,8 @@ def test_every_kind_in_one_run():
         ("ungraded", None, None),
     ]
     result = run.results["bank.jsonl"]
-    assert {name: (m.value, m.n) for name, m in result.metrics.items()} == {
+    assert {name: (m.value, m.n) for name, m in result.metrics.items() if "." not in name} == {
+        "pass_mark": (0.6, 5),
         "accuracy": (0.6, 5),
         "partial_credit": (0.5, 1),
         "unreadable_rate": (0.2, 5),

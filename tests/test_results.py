@@ -34,7 +34,11 @@ def result_of(outcomes, **settings):
 
 
 def values(metrics):
-    return {name: estimate.value for name, estimate in metrics.items()}
+    return {
+        name: estimate.value
+        for name, estimate in metrics.items()
+        if "acc" in name[:3] or name == "chance"
+    }
 
 
 def test_the_macro_mean_is_over_subjects_and_not_over_categories():

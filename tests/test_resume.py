@@ -54,7 +54,10 @@ def files(folder="out"):
 
 
 def assert_same_scores(run, other):
-    assert run.summary == other.summary
+    assert run.summary.state == other.summary.state
+    for ours, theirs in zip(run.results.values(), other.results.values(), strict=True):
+        assert (ours.counts, ours.signature) == (theirs.counts, theirs.signature)
+        assert ours.metrics["accuracy"] == theirs.metrics["accuracy"]
     for ours, theirs in zip(run.scores(), other.scores(), strict=True):
         assert ours.logprobs == pytest.approx(theirs.logprobs, abs=1e-4)
 

@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from triax.api import Run, TriaxError, evaluate, load_run
+    from triax.api import Run, TriaxError, compare, evaluate, load_run
 
-__all__ = ["Run", "TriaxError", "evaluate", "load_run"]
+__all__ = ["Run", "TriaxError", "compare", "evaluate", "load_run"]
 
 
 def __getattr__(name: str) -> Any:

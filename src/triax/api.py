@@ -1,26 +1,26 @@
 """All that the command line does, for Python. `triax/__init__.py` names the public part."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TypeAlias
 
 from triax.analysis.summary import summarise
+from triax.core.comparison import Comparison
+from triax.core.criteria import Criteria
 from triax.core.errors import TriaxError
-from triax.core.requests import ModelInfo
 from triax.core.results import Result, Score, Summary
 from triax.models.providers import ModelOptions
 from triax.readers.settings import ReadSettings
+from triax.report.comparing import compare_folders, write_comparison
 from triax.report.derived import write_derived
-from triax.run.job import Job, Observer
-from triax.run.options import Options
+from triax.run.job import Job, Observer, open_datasets
+from triax.run.options import Options, listed
 from triax.store.files import home_expanded
-from triax.store.folder import DATABASE, reading
-from triax.store.store import Store
+from triax.store.folder import stored_run
 
-__all__ = ["Run", "TriaxError", "evaluate", "load_run", "rewrite_report"]
+__all__ = ["Run", "TriaxError", "compare", "evaluate", "load_run", "rewrite_report"]
 
 _Path: TypeAlias = str | PathLike[str]
 
@@ -40,8 +40,8 @@ class Run:
     def scores(self) -> list[Score]:
         """Read from the folder, with the fields of `scores.jsonl`."""
         scores: list[Score] = []
-        with _stored_run(self.path) as (store, model):
-            if summarise(store, model, scores.append) != self.summary:
+        with stored_run(self.path) as (store, model):
+            if summarise(store, model, scores.append).state != self.summary.state:
                 raise TriaxError(
                     f"{self.path} has been run again since these results. Take `scores()` before "
                     "the next run, give each run its own `out`, or call `load_run` for the latest."
@@ -58,12 +58,19 @@ def evaluate(
     limit: int | None = None,
     variants: str | None = None,
     glossary: _Path | None = None,
-    method: str = "auto",
-    prompt: str = "official",
+    method: str | Sequence[str] | None = None,
+    prompt: str | Sequence[str] | None = None,
+    protocol: str | None = None,
     seed: int = 0,
     chat: bool | None = None,
     system: str | None = None,
-    temperature: float = 0,
+    temperature: float | None = None,
+    samples: int = 1,
+    confidence: str = "auto",
+    alpha: float | None = None,
+    risk: float | None = None,
+    confident: float | None = None,
+    pass_mark: float | None = None,
     max_tokens: int | None = None,
     extract: str | None = None,
     dtype: str = "auto",
@@ -85,8 +92,14 @@ def evaluate(
         limit=limit,
         variants=variants,
         glossary=None if glossary is None else Path(glossary),
-        method=method,
-        prompt=prompt,
+        methods=listed(method),
+        prompts=listed(prompt),
+        protocol=protocol,
+        samples=samples,
+        confidence=confidence,
+        criteria=Criteria().with_given(
+            alpha=alpha, risk=risk, confident=confident, pass_mark=pass_mark
+        ),
         seed=seed,
         chat=chat,
         system=system,
@@ -103,30 +116,29 @@ def evaluate(
         ),
     )
     folder = None if out is None else Path(out)
-    job = Job(
-        [fspath(n) for n in names], fspath(model), folder, options, ModelOptions(dtype, device)
-    )
+    datasets = open_datasets([fspath(name) for name in names], options)
+    job = Job(datasets, fspath(model), folder, options, ModelOptions(dtype, device))
     return Run(job.folder, job.run(Observer()))
 
 
 def load_run(path: _Path) -> Run:
     """Score a run folder's stored replies. Needs no model and no data, and writes nothing."""
     folder = home_expanded(fspath(path))
-    with _stored_run(folder) as (store, model):
+    with stored_run(folder) as (store, model):
         return Run(folder, summarise(store, model, lambda score: None))
 
 
-def rewrite_report(path: Path) -> Run:
-    with _stored_run(path) as (store, model):
-        return Run(path, write_derived(path, store, model))
+def compare(runs: Sequence[Run | _Path], *, out: _Path | None = None) -> Comparison:
+    """Do what `triax compare` does. The result's fields are those of its JSON."""
+    named = [runs] if isinstance(runs, str | PathLike) else runs
+    compared = compare_folders(
+        [run.path if isinstance(run, Run) else home_expanded(fspath(run)) for run in named]
+    )
+    if out is not None:
+        write_comparison(home_expanded(fspath(out)), compared)
+    return compared
 
 
-@contextmanager
-def _stored_run(folder: Path) -> Iterator[tuple[Store, ModelInfo]]:
-    with reading(folder) as store:
-        if store is None or (model := store.model()) is None:
-            raise TriaxError(
-                f"{folder} holds no run. Name the folder that `triax run` printed, "
-                f"which has {DATABASE} in it."
-            )
-        yield store, model
+def rewrite_report(path: Path, criteria: Mapping[str, float | None]) -> Run:
+    with stored_run(path) as (store, model):
+        return Run(path, write_derived(path, store, model, criteria))

@@ -1,22 +1,27 @@
 """The accuracy metrics of a set of scored questions."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, get_args
+
+import numpy as np
 
 from triax.core.dataset import Average
 from triax.core.questions import Case
-from triax.core.results import Estimate, Task
+from triax.core.results import Estimate, Task, Verdict
 from triax.stats.proportion import macro_proportion
+from triax.stats.resampling import Floats
+
+_PASS_MARK = 0.6
 
 
 class Marked(NamedTuple):
-    """What the metrics need to know of one scored question."""
+    """One scored question. Where it was asked several times, these are means."""
 
-    correct: bool
-    correct_norm: bool
-    unreadable: bool
+    correct: float
+    correct_norm: float
+    unreadable: float
     written: bool
     credit: float | None
     chance: float
@@ -26,24 +31,45 @@ class Marked(NamedTuple):
 
 def accuracy_metrics(marks: Sequence[Marked], task: Task) -> dict[str, Estimate]:
     """`accuracy` is averaged as the publisher does. Over several subjects, both ways are given."""
-    by_subject: defaultdict[str, list[Marked]] = defaultdict(list)
-    for mark in marks:
-        by_subject[mark.subject].append(mark)
-    strata: dict[Average, list[Sequence[Marked]]] = {
-        "micro": [marks] if marks else [],
-        "macro": list(by_subject.values()),
-    }
-    metrics = {"accuracy": _share(strata[task.average], "correct")}
+    correct, subjects = [mark.correct for mark in marks], {mark.subject for mark in marks}
+    metrics = {"accuracy": averaged(correct, marks, task.average)}
     if task.method == "text":
-        metrics["accuracy_norm"] = _share(strata[task.average], "correct_norm")
-    if len(by_subject) > 1:
-        metrics |= {f"accuracy_{way}": _share(parts, "correct") for way, parts in strata.items()}
+        metrics["accuracy_norm"] = averaged([m.correct_norm for m in marks], marks, task.average)
+    if len(subjects) > 1:
+        metrics |= {f"accuracy_{way}": averaged(correct, marks, way) for way in get_args(Average)}
     if multi := [mark for mark in marks if mark.credit is not None]:
-        metrics["partial_credit"] = _share([multi], "credit")
+        metrics["partial_credit"] = averaged([mark.credit or 0 for mark in multi], multi, "micro")
     if any(mark.written for mark in marks):
-        metrics["unreadable_rate"] = _share([marks], "unreadable")
-    metrics["chance"] = _chance(strata[task.average])
+        metrics["unreadable_rate"] = averaged([mark.unreadable for mark in marks], marks, "micro")
+    metrics["chance"] = _chance(marks, task.average)
+    own = {task.pass_marks.get(subject, _PASS_MARK) for subject in subjects}
+    pass_mark = task.criteria.pass_mark or (own.pop() if len(own) == 1 else _PASS_MARK)
+    metrics["pass_mark"] = Estimate.exact(pass_mark, len(marks))
     return metrics
+
+
+def averaged(scores: Sequence[float], marks: Sequence[Marked], average: Average) -> Estimate:
+    return macro_proportion(
+        [
+            ([scores[at] for at in stratum], [marks[at].cluster for at in stratum])
+            for stratum in _strata(marks, average)
+        ]
+    )
+
+
+def subject_weights(subjects: Sequence[str], average: Average) -> Floats | None:
+    """What makes a mean over questions one over subjects, if that is wanted."""
+    sizes = Counter(subjects)
+    if average == "micro" or len(set(sizes.values())) == 1:
+        return None
+    return np.array([len(subjects) / len(sizes) / sizes[subject] for subject in subjects])
+
+
+def verdict(metrics: Mapping[str, Estimate]) -> Verdict | None:
+    accuracy, mark = metrics["accuracy"], metrics["pass_mark"].value
+    if accuracy.low is None or accuracy.high is None or mark is None:
+        return None
+    return "above" if accuracy.low >= mark else "below" if accuracy.high < mark else "unsettled"
 
 
 def chance_of(case: Case) -> float:
@@ -54,14 +80,15 @@ def chance_of(case: Case) -> float:
     return 1 / options if options else 0
 
 
-def _share(strata: Sequence[Sequence[Marked]], field: str) -> Estimate:
-    return macro_proportion(
-        [([getattr(m, field) for m in marks], [m.cluster for m in marks]) for marks in strata]
-    )
+def _strata(marks: Sequence[Marked], average: Average) -> list[list[int]]:
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for at, mark in enumerate(marks):
+        places[mark.subject if average == "macro" else ""].append(at)
+    return list(places.values())
 
 
-def _chance(strata: Sequence[Sequence[Marked]]) -> Estimate:
-    if not strata:
-        return Estimate(value=None, n=0, method="exact", reason="no question was scored")
-    value = fmean(fmean(mark.chance for mark in marks) for marks in strata)
-    return Estimate(value=value, low=value, high=value, n=sum(map(len, strata)), method="exact")
+def _chance(marks: Sequence[Marked], average: Average) -> Estimate:
+    if not marks:
+        return Estimate.undefined("no question was scored")
+    means = (fmean(marks[at].chance for at in stratum) for stratum in _strata(marks, average))
+    return Estimate.exact(fmean(means), len(marks))

@@ -10,8 +10,10 @@ import numpy as np
 from triax.core.questions import LABELS, ORIGINAL, REPEAT, Case
 from triax.core.results import Estimate, Score
 from triax.scoring.extract.reading import Unreadable
+from triax.scoring.score import Scored, is_consistent
 from triax.stats.combination import Share, share, weighted_sum
 from triax.stats.proportion import proportion
+from triax.stats.resampling import Flags
 
 _UNDEFINED = math.nan
 
@@ -30,8 +32,9 @@ class Outcome(NamedTuple):
 
 
 class Shaken(NamedTuple):
-    """What the metrics need to know of one question."""
+    """What the metrics need to know of one sample of one question."""
 
+    id: str
     cluster: int
     outcomes: dict[str, Outcome]
     """By relation."""
@@ -41,26 +44,31 @@ class Shaken(NamedTuple):
     repeated: float | None
 
 
-def shaken(scored: Sequence[tuple[Case, Score]], cluster: int) -> Shaken:
+def shaken(scored: Sequence[Scored], cluster: int) -> Iterator[Shaken]:
     """`scored` holds one question's cases, the original first."""
-    scores = {case.variant: score for case, score in scored}
-    by_relation = defaultdict(list)
-    for case, score in scored[1:]:
-        if case.variant != REPEAT:
-            by_relation[case.relation].append((case, score))
-    outcomes = {relation: _outcome(some, scores) for relation, some in by_relation.items()}
-    placed = [
-        (case.labels.index(str(score.answer)), case.labels.index(str(score.gold)))
-        for case, score in (scored[0], *by_relation.get("order", ()))
-        if case.question.kind == "single" and score.status == "ok" and case.alphabet == LABELS
-    ]
-    return Shaken(
-        cluster,
-        outcomes,
-        {name: sum(s.correct is not None for _, s in by_relation[name]) for name in outcomes},
-        placed if len(placed) > 1 else [],
-        scores[REPEAT].consistent if REPEAT in scores else None,
-    )
+    original, samples = scored[0]
+    for number, own in enumerate(samples):
+        scores = {case.variant: each[number] for case, each in scored}
+        by_relation = defaultdict(list)
+        for case, _ in scored[1:]:
+            if case.variant != REPEAT:
+                by_relation[case.relation].append((case, scores[case.variant]))
+        placed = [
+            (case.labels.index(str(score.answer)), case.labels.index(str(score.gold)))
+            for case, score in ((original, own), *by_relation.get("order", ()))
+            if case.question.kind == "single" and score.status == "ok" and case.alphabet == LABELS
+        ]
+        repeated = scores[REPEAT].consistent if REPEAT in scores else None
+        if len(samples) > 1:
+            repeated = is_consistent(original, own, original, samples[number - 1])
+        yield Shaken(
+            own.id,
+            cluster,
+            {relation: _outcome(some, scores) for relation, some in by_relation.items()},
+            {n: sum(s.correct is not None for _, s in some) for n, some in by_relation.items()},
+            placed if len(placed) > 1 else [],
+            repeated,
+        )
 
 
 def _outcome(variants: Sequence[tuple[Case, Score]], scores: Mapping[str, Score]) -> Outcome:
@@ -101,11 +109,17 @@ def robustness_metrics(
         for scope, relations in scopes.items()
         for name, estimate in table.metrics(relations).items()
     }
-    if "safety" in categories and (refused := table.share("refused", "safety").estimate).n:
+    if "safety" in categories and (refused := table.mean(["safety"], refused=1)).n:
         metrics["robustness.safety.refusal_rate"] = refused
-    if repeated := [(q.repeated, q.cluster) for q in questions if q.repeated is not None]:
-        metrics["robustness.noise_floor"] = proportion(*zip(*repeated, strict=True))
+    if again := [question for question in questions if question.repeated is not None]:
+        floor = proportion([q.repeated or 0 for q in again], [q.cluster for q in again])
+        metrics["robustness.noise_floor"] = _counting(floor, len({q.id for q in again}))
     return metrics
+
+
+def _counting(estimate: Estimate, questions: int) -> Estimate:
+    """`n` is of questions, however many samples each has."""
+    return estimate if estimate.n == questions else estimate.model_copy(update={"n": questions})
 
 
 def position_metrics(questions: Sequence[Shaken]) -> Iterator[tuple[str, Estimate]]:
@@ -121,11 +135,12 @@ def position_metrics(questions: Sequence[Shaken]) -> Iterator[tuple[str, Estimat
             shares[1, key, row] += 1
     shares /= [len(question.placed) for question in moved]
     clusters = np.unique([question.cluster for question in moved], return_inverse=True)[1]
+    n = len({question.id for question in moved})
     for place in range(width):
         chosen, keyed = (share(side[place], clusters, len(moved)) for side in shares)
         name = f"robustness.position.{LABELS[place]}"
-        yield f"{name}.share", chosen.estimate
-        yield f"{name}.excess", weighted_sum([chosen, keyed], [1, -1], len(moved))
+        yield f"{name}.share", _counting(chosen.estimate, n)
+        yield f"{name}.excess", weighted_sum([chosen, keyed], [1, -1], n)
 
 
 class _Table:
@@ -135,6 +150,7 @@ class _Table:
         self._cells = np.array(cells, dtype=float).reshape(len(cells), len(relations), len(absent))
         self._relations = relations
         self._clusters = np.unique([q.cluster for q in questions], return_inverse=True)[1]
+        self._ids = np.unique([q.id for q in questions], return_inverse=True)[1]
         self._shares: dict[tuple[str, str], Share] = {}
 
     def metrics(self, relations: Sequence[str]) -> dict[str, Estimate]:
@@ -142,33 +158,37 @@ class _Table:
         if not applies.any():
             reason = "no variant was scored"
             names = ("consistency", "retention", "worst_case", "drop")
-            return dict.fromkeys(names, Estimate(value=None, n=0, method="none", reason=reason))
+            return dict.fromkeys(names, Estimate.undefined(reason))
         worst = self._column("all_right", relations).min(axis=1)
         counted = applies.any(axis=1) & ~np.isnan(worst)
         return {
-            "consistency": self._mean(relations, consistent=1),
-            "retention": self._mean(relations, retained=1),
-            "worst_case": proportion(worst[counted], self._clusters[counted]),
-            "drop": self._mean(relations, lost=1, gained=-1),
+            "consistency": self.mean(relations, consistent=1),
+            "retention": self.mean(relations, retained=1),
+            "worst_case": self._of(counted, proportion(worst[counted], self._clusters[counted])),
+            "drop": self.mean(relations, lost=1, gained=-1),
         }
 
-    def share(self, field: str, relation: str) -> Share:
+    def _share(self, field: str, relation: str) -> Share:
         if (field, relation) not in self._shares:
             values = self._column(field, [relation])[:, 0]
             known = ~np.isnan(values)
             self._shares[field, relation] = share(values[known], self._clusters[known], len(values))
         return self._shares[field, relation]
 
-    def _mean(self, relations: Sequence[str], **signs: int) -> Estimate:
+    def mean(self, relations: Sequence[str], **signs: int) -> Estimate:
         known = ~np.isnan(self._column(next(iter(signs)), relations))
         used = [name for column, name in enumerate(relations) if known[:, column].any()]
         if not used:
-            return Estimate(value=None, n=0, method="none", reason="no original was right")
-        return weighted_sum(
-            [self.share(field, relation) for field in signs for relation in used],
+            return Estimate.undefined("no original was right")
+        total = weighted_sum(
+            [self._share(field, relation) for field in signs for relation in used],
             [sign / len(used) for sign in signs.values() for _ in used],
-            n=int(known.any(axis=1).sum()),
+            n=0,
         )
+        return self._of(np.asarray(known.any(axis=1)), total)
+
+    def _of(self, counted: Flags, estimate: Estimate) -> Estimate:
+        return _counting(estimate, len(np.unique(self._ids[counted])))
 
     def _column(self, field: str, relations: Sequence[str]) -> np.typing.NDArray[np.float64]:
         places = [self._relations.index(relation) for relation in relations]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triax.benchmarks.download import Archive
 from triax.benchmarks.exam import Exam
-from triax.prompts.layouts import CHINESE, PROMPTS
+from triax.prompts.layouts import CHINESE, PUBLISHED
 
 _INSTRUCTIONS = {
     "letter": "以下是关于{topic}的单项选择题，请直接给出正确答案的选项。\n\n",
@@ -12,7 +12,7 @@ _INSTRUCTIONS = {
     "cot": "以下是关于{topic}的单项选择题，请分析并选出正确答案。\n\n",
 }
 _LAYOUTS = {key: replace(each, instruction=_INSTRUCTIONS[key[1]]) for key, each in CHINESE.items()}
-for _prompt in PROMPTS:
+for _prompt in PUBLISHED:
     _LAYOUTS[_prompt, "generate"] = _LAYOUTS[_prompt, "letter"]
     _LAYOUTS[_prompt, "cot"] = replace(
         _LAYOUTS[_prompt, "letter"],
@@ -38,4 +38,5 @@ CMMLU = Exam(
     ),
     file_pattern="{split}/{subject}.csv",
     layouts=_LAYOUTS,
+    pass_marks={"chinese_driving_rule": 0.9},
 )

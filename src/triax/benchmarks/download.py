@@ -26,8 +26,9 @@ class Remote:
     repository: str
     revision: str
     file: str
-    sha256: str
-    megabytes: int
+    sha256: str = ""
+    """If it is not known, the benchmark checks the file's contents itself."""
+    megabytes: int | None = None
     on_github: bool = False
 
     def url(self, endpoint: str = _HUB) -> str:
@@ -90,11 +91,12 @@ def _downloaded(
     if data_dir is not None:
         _log.warning("There is no %s.", data_dir / benchmark / wanted)
     if not kept.is_file():
-        _log.info("Downloading %s (%d MB) to %s", benchmark, remote.megabytes, kept.parent)
+        size = f" ({remote.megabytes} MB)" if remote.megabytes else ""
+        _log.info("Downloading %s%s to %s", benchmark, size, kept.parent)
     try:
         pooch.retrieve(
             url,
-            known_hash=f"sha256:{remote.sha256}",
+            known_hash=f"sha256:{remote.sha256}" if remote.sha256 else None,
             fname=kept.name,
             path=kept.parent,
             downloader=pooch.HTTPDownloader(chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS),
@@ -103,10 +105,11 @@ def _downloaded(
     except (OSError, ValueError) as error:
         folder = (data_dir or Path("DIR")) / benchmark
         mirror = "Set HF_ENDPOINT to a mirror of the Hugging Face Hub, or get"
+        checksum = f"(SHA-256 {remote.sha256}) " if remote.sha256 else ""
         raise TriaxError(
             f"Cannot download {benchmark} from {urlsplit(url).hostname}: {_cause(error)}.\n"
             f"{'Get' if remote.on_github else mirror}\n  {remote.url()}\n"
-            f"(SHA-256 {remote.sha256}) another way and save it as\n  {kept}\n"
+            f"{checksum}another way and save it as\n  {kept}\n"
             f"Or {'unpack' if isinstance(remote, Archive) else 'save'} it so that this file "
             f"exists, and use --data-dir {folder.parent}:\n  {folder / wanted}"
         ) from error

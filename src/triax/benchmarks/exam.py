@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -36,6 +36,7 @@ class Exam(Benchmark):
     file_pattern: str
     """With `{split}` and `{subject}`."""
     layouts: Mapping[LayoutKey, Layout]
+    pass_marks: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
@@ -86,6 +87,7 @@ class Exam(Benchmark):
             topics={subject: self.subjects[subject].topic for subject in subjects},
             published=True,
             altered_files=altered,
+            pass_marks=self.pass_marks,
         )
 
     def _question(self, subject: str, number: int, row: list[str]) -> Question:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triax.benchmarks.download import Archive
 from triax.benchmarks.exam import Exam
-from triax.prompts.layouts import ENGLISH, PROMPTS
+from triax.prompts.layouts import ENGLISH, PUBLISHED
 
 _CHOICES = "The following are multiple choice questions (with answers) about"
 _TEXTS = "The following are questions (with answers) about {topic}.\n\n"
@@ -16,7 +16,7 @@ _INSTRUCTIONS = {
     ("lm-eval", "text"): _TEXTS,
 }
 _LAYOUTS = {key: replace(each, instruction=_INSTRUCTIONS[key]) for key, each in ENGLISH.items()}
-_LAYOUTS |= {(prompt, "generate"): _LAYOUTS[prompt, "letter"] for prompt in PROMPTS}
+_LAYOUTS |= {(prompt, "generate"): _LAYOUTS[prompt, "letter"] for prompt in PUBLISHED}
 
 MMLU = Exam(
     name="mmlu",

@@ -11,8 +11,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from triax.cli import options as shared
 from triax.core.errors import TriaxError
 
+GATE_FAILED = 1
 BAD_INPUT = 2
 REQUESTS_FAILED = 3
 INTERRUPTED = 130
@@ -26,58 +28,18 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_DATA_HELP = "A benchmark (cmmlu), part of one (cmmlu/agronomy), a file, a folder, or hf:org/name."
-DataDir = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="Benchmarks in their publishers' layouts; or set TRIAX_DATA."),
-]
-Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="A file's encoding, such as big5; by default detected.")
-]
-Columns = Annotated[
-    str | None,
-    Option(metavar="ROLE=COLUMN,...", help="By name or number, as in question=题干,answer=3."),
-]
-Sheets = Annotated[
-    list[str] | None, Option(metavar="NAME", help="Read only this sheet. May be repeated.")
-]
-AnswerIndex = Annotated[
-    str | None,
-    Option(metavar="0|1|none", help="Where answers given as positions count from."),
-]
-SkipBadRows = Annotated[
-    bool, Option("--skip-bad-rows", help="Leave out rows that cannot be used, and count them.")
-]
-Limit = Annotated[
-    int | None, Option(metavar="N", help="A seeded sample of N questions, stratified by subject.")
-]
-Seed = Annotated[
-    int, Option(metavar="N", help="For --limit, variants, demonstrations and sampling.")
-]
-Variants = Annotated[
-    str | None,
-    Option(
-        metavar="V",
-        help="Rewordings of each question: none, standard, all, or relations with commas between. "
-        "By default standard for a run, and none for a preview.",
-    ),
-]
-Glossary = Annotated[
-    Path | None, Option(metavar="FILE", help="Your own terms and their aliases, for variants.")
-]
-AsJson = Annotated[bool, Option("--json", help="Print JSON and no tables.")]
-
 
 @app.command(epilog="Example: triax run cmmlu/agronomy -m HuggingFaceTB/SmolLM2-135M-Instruct")
 def run(
-    data: Annotated[list[str], Argument(metavar="DATA...", help=_DATA_HELP)],
+    data: Annotated[list[str], Argument(metavar="DATA...", help=shared.DATA_HELP)],
     model: Annotated[
         list[str],
         Option(
             "--model",
             "-m",
             metavar="MODEL",
-            help="org/name on Hugging Face, a folder, or replay:FILE.",
+            help="org/name on Hugging Face, a folder, replay:FILE, or a name in triax.toml. "
+            "Repeat it to compare models.",
         ),
     ],
     out: Annotated[
@@ -87,19 +49,42 @@ def run(
         int | None,
         Option(metavar="N", help="Demonstrations; by default as published, and 0 for a file."),
     ] = None,
-    limit: Limit = None,
-    variants: Variants = None,
-    glossary: Glossary = None,
+    limit: shared.Limit = None,
+    variants: shared.Variants = None,
+    glossary: shared.Glossary = None,
     method: Annotated[
-        str, Option(metavar="M", help="auto, letter, text, generate or cot.")
-    ] = "auto",
-    prompt: Annotated[str, Option(metavar="P", help="official or lm-eval.")] = "official",
+        list[str] | None,
+        Option(metavar="M", help="auto, letter, text, generate or cot. Several are compared."),
+    ] = None,
+    prompt: Annotated[
+        list[str] | None,
+        Option(
+            metavar="P",
+            help="official, lm-eval, plain, exam, expert, or a template. Several are compared.",
+        ),
+    ] = None,
+    protocol: Annotated[
+        str | None, Option(metavar="NAME", help="uncertainty-bench: ask and score as that paper.")
+    ] = None,
     chat: Annotated[
         bool | None,
         Option("--chat/--no-chat", help="Use the chat template; by default for generation only."),
     ] = None,
     system: Annotated[str | None, Option(metavar="TEXT", help="A system prompt.")] = None,
-    temperature: Annotated[float, Option(metavar="T", help="For generation; 0 is greedy.")] = 0,
+    temperature: Annotated[
+        float | None, Option(metavar="T", help="By default 0, which is greedy; 1 with --samples.")
+    ] = None,
+    samples: Annotated[
+        int, Option(metavar="N", help="Ask N times, and take confidence from the agreement.")
+    ] = 1,
+    confidence: Annotated[
+        str, Option(metavar="C", help="auto, or stated: ask the model how sure it is.")
+    ] = "auto",
+    alpha: shared.Alpha = None,
+    risk: shared.Risk = None,
+    confident: shared.Confident = None,
+    pass_mark: shared.PassMark = None,
+    require: shared.Require = None,
     max_tokens: Annotated[
         int | None, Option(metavar="N", help="Of a reply; by default 256, or 1024 to reason in.")
     ] = None,
@@ -108,36 +93,44 @@ def run(
     ] = None,
     dtype: Annotated[str, Option(metavar="T", help="auto, float32, bfloat16 or float16.")] = "auto",
     device: Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
-    seed: Seed = 0,
-    data_dir: DataDir = None,
-    encoding: Encoding = None,
-    columns: Columns = None,
-    sheet: Sheets = None,
-    answer_index: AnswerIndex = None,
-    skip_bad_rows: SkipBadRows = False,
+    seed: shared.Seed = 0,
+    data_dir: shared.DataDir = None,
+    encoding: shared.Encoding = None,
+    columns: shared.Columns = None,
+    sheet: shared.Sheets = None,
+    answer_index: shared.AnswerIndex = None,
+    skip_bad_rows: shared.SkipBadRows = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Print the plan and one exact prompt, and stop.")
     ] = False,
-    as_json: AsJson = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Evaluate a model. The same command again resumes."""
     with _exit_codes(interrupted="Replies so far are stored; the same command goes on from here."):
+        from triax.analysis.gates import Gate
         from triax.cli import show
         from triax.cli.progress import watching
+        from triax.core.criteria import Criteria
         from triax.models.providers import ModelOptions
         from triax.readers.settings import ReadSettings
-        from triax.run.job import Job
-        from triax.run.options import Options
+        from triax.run.contest import Contest
+        from triax.run.job import Job, open_datasets
+        from triax.run.options import Options, listed
 
-        if len(model) > 1:
-            raise TriaxError("Give one --model, and run triax once for each.")
+        gates = [Gate.parse(typed) for typed in require or ()]
         options = Options(
             shots=shots,
             limit=limit,
             variants=variants,
             glossary=glossary,
-            method=method,
-            prompt=prompt,
+            methods=listed(method),
+            prompts=listed(prompt),
+            protocol=protocol,
+            samples=samples,
+            confidence=confidence,
+            criteria=Criteria().with_given(
+                alpha=alpha, risk=risk, confident=confident, pass_mark=pass_mark
+            ),
             seed=seed,
             chat=chat,
             system=system,
@@ -149,31 +142,37 @@ def run(
                 encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows
             ),
         )
-        job = Job(data, model[0], out, options, ModelOptions(dtype, device))
+        models, settings = list(dict.fromkeys(model)), ModelOptions(dtype, device)
+        if len(models) > 1:
+            contest = Contest(data, models, out, options, settings)
+            if dry_run:
+                return show.dry_run(contest.jobs, as_json=as_json)
+            compared, has_failures = contest.run(watching)
+            show.comparison(contest.folder, compared, as_json=as_json)
+            return _finish(show.unmet_by_any(gates, compared), has_failures)
+        job = Job(open_datasets(data, options), models[0], out, options, settings)
         if dry_run:
-            show.dry_run(job.model, job.folder, job.dry_run(), as_json=as_json)
-            return
+            return show.dry_run([job], as_json=as_json)
         with watching() as observer:
             summary = job.run(observer)
         show.results(job.folder, summary, as_json=as_json)
-    if summary.has_failures:
-        raise typer.Exit(REQUESTS_FAILED)
+        return _finish(show.unmet(gates, summary), summary.has_failures)
 
 
 @app.command(epilog="Example: triax preview bank.xlsx")
 def preview(
-    data: Annotated[str, Argument(metavar="DATA", help=_DATA_HELP)],
-    limit: Limit = None,
-    variants: Variants = None,
-    glossary: Glossary = None,
-    seed: Seed = 0,
-    data_dir: DataDir = None,
-    encoding: Encoding = None,
-    columns: Columns = None,
-    sheet: Sheets = None,
-    answer_index: AnswerIndex = None,
-    skip_bad_rows: SkipBadRows = False,
-    as_json: AsJson = False,
+    data: Annotated[str, Argument(metavar="DATA", help=shared.DATA_HELP)],
+    limit: shared.Limit = None,
+    variants: shared.Variants = None,
+    glossary: shared.Glossary = None,
+    seed: shared.Seed = 0,
+    data_dir: shared.DataDir = None,
+    encoding: shared.Encoding = None,
+    columns: shared.Columns = None,
+    sheet: shared.Sheets = None,
+    answer_index: shared.AnswerIndex = None,
+    skip_bad_rows: shared.SkipBadRows = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Show how questions are read, and what is wrong with them. Needs no model."""
     with _exit_codes():
@@ -200,17 +199,58 @@ def preview(
 @app.command(epilog="Example: triax report runs/plant")
 def report(
     folder: Annotated[Path, Argument(metavar="RUN", help="A run folder.")],
-    as_json: AsJson = False,
+    alpha: shared.Alpha = None,
+    risk: shared.Risk = None,
+    confident: shared.Confident = None,
+    pass_mark: shared.PassMark = None,
+    require: shared.Require = None,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Rescore and redraw a run from its stored replies. Needs no model."""
     with _exit_codes():
+        from triax.analysis.gates import Gate
         from triax.api import rewrite_report
         from triax.cli import show
 
-        summary = rewrite_report(folder).summary
+        gates = [Gate.parse(typed) for typed in require or ()]
+        criteria = {"alpha": alpha, "risk": risk, "confident": confident, "pass_mark": pass_mark}
+        summary = rewrite_report(folder, criteria).summary
         show.results(folder, summary, as_json=as_json)
-    if summary.has_failures:
-        raise typer.Exit(REQUESTS_FAILED)
+        _finish(show.unmet(gates, summary), summary.has_failures)
+
+
+@app.command(epilog="Example: triax compare runs/current runs/candidate --fail-on-regression")
+def compare(
+    runs: Annotated[
+        list[Path], Argument(metavar="RUN...", help="Run folders, or a folder that holds some.")
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write report.html and comparison.json here.")
+    ] = None,
+    fail_on_regression: Annotated[
+        bool,
+        Option(
+            "--fail-on-regression",
+            help="Exit with 1 if a run is significantly worse than the first.",
+        ),
+    ] = False,
+    require: shared.Require = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """Rank runs, and test whether their differences are more than noise. Needs no model."""
+    with _exit_codes():
+        from triax import api
+        from triax.analysis.gates import Gate
+        from triax.cli import show
+
+        gates = [Gate.parse(typed) for typed in require or ()]
+        compared = api.compare(runs, out=out)
+        show.comparison(out, compared, as_json=as_json)
+        unmet = show.unmet_by_any(gates, compared)
+        unmet += show.regressions(compared) if fail_on_regression else []
+        # A gate cannot vouch for questions that have no reply.
+        failed = any(r.counts["failed"] for each in compared.models for r in each.results.values())
+        _finish(unmet, failed and bool(gates or fail_on_regression))
 
 
 @app.command("list", epilog="Example: triax list cmmlu")
@@ -224,6 +264,15 @@ def list_(
         from triax.cli import show
 
         show.parts(benchmark) if benchmark else show.catalogue()
+
+
+def _finish(unmet: list[str], has_failures: bool) -> None:
+    from triax.cli.console import say
+
+    for line in unmet:
+        say(line, "red")
+    if has_failures or unmet:
+        raise typer.Exit(REQUESTS_FAILED if has_failures else GATE_FAILED)
 
 
 @contextmanager

@@ -36,6 +36,7 @@ def watching() -> Iterator[Observer]:
 
 
 def _say_plan(folder: Path, plans: Sequence[TaskPlan]) -> None:
+    say(f"Model: {plans[0].model}")
     for plan in plans:
         say(plan_line(plan))
 

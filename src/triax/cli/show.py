@@ -6,25 +6,67 @@ from pathlib import Path
 from pydantic_core import to_json
 from rich.text import Text
 
+from triax.analysis.gates import Gate
 from triax.benchmarks.catalogue import benchmark_named, benchmarks
 from triax.cli.console import say, show, write_json
-from triax.core.requests import Model
+from triax.core.comparison import Comparison
+from triax.core.metrics import METRICS
 from triax.core.results import Summary
 from triax.prompts.layouts import PROMPTS
-from triax.report import wording
-from triax.report.derived import summary_json
-from triax.report.terminal import plain, summary_tables
-from triax.run.job import TaskPlan
+from triax.report import derived, wording
+from triax.report.comparison_blocks import comparison_blocks
+from triax.report.summary_blocks import summary_blocks
+from triax.report.terminal import drawn, plain
+from triax.run.job import Job, TaskPlan
 from triax.run.options import METHODS
 from triax.variants.making import relations
 
 
 def results(folder: Path, summary: Summary, *, as_json: bool) -> None:
     if as_json:
-        write_json([summary_json(summary)])
+        write_json([derived.as_json(summary)])
     else:
-        show(summary_tables(summary))
+        show(drawn(summary_blocks(summary, brief=True)))
     say(f"\nRun folder: {folder}")
+
+
+def comparison(folder: Path | None, compared: Comparison, *, as_json: bool) -> None:
+    if as_json:
+        write_json([derived.as_json(compared)])
+    else:
+        show(drawn(comparison_blocks(compared, brief=True)))
+    say(f"\nComparison folder: {folder}" if folder else "\n--out DIR writes the whole report.")
+
+
+def unmet(gates: Sequence[Gate], summary: Summary) -> list[str]:
+    metrics = {name: result.metrics for name, result in summary.results.items()}
+    return [line for gate in gates for line in gate.unmet(metrics)]
+
+
+def unmet_by_any(gates: Sequence[Gate], compared: Comparison) -> list[str]:
+    lines = []
+    for standing in compared.models:
+        win_rate = {"mean_win_rate": standing.metrics["mean_win_rate"]}
+        metrics = {name: each.metrics | win_rate for name, each in standing.results.items()}
+        lines += [f"{standing.model}: {line}" for gate in gates for line in gate.unmet(metrics)]
+    return lines
+
+
+def regressions(compared: Comparison) -> list[str]:
+    """A run that lacks some of the baseline's DATA has not shown that it is no worse there."""
+    lines = [
+        f"Regression on {pair.data}: {pair.b} is {100 * pair.difference:.1f} points below "
+        f"{pair.a} (p = {pair.p_holm:.2g})."
+        for pair in compared.regressions
+    ]
+    tested = {(pair.b, pair.data) for pair in compared.pairs if pair.a == compared.baseline}
+    baseline = next(each for each in compared.models if each.model == compared.baseline)
+    return lines + [
+        f"{other.model} cannot be checked on {data}: it shares no question with the first run."
+        for other in compared.models
+        for data in baseline.results
+        if other is not baseline and (other.model, data) not in tested
+    ]
 
 
 def plan_line(plan: TaskPlan) -> str:
@@ -40,7 +82,15 @@ def plan_line(plan: TaskPlan) -> str:
     return line
 
 
-def dry_run(model: Model, folder: Path, plans: Sequence[TaskPlan], *, as_json: bool) -> None:
+def dry_run(jobs: Sequence[Job], *, as_json: bool) -> None:
+    plans = [_planned(job, job.dry_run(), as_json=as_json) for job in jobs]
+    if as_json:
+        write_json([to_json(plans[0] if len(jobs) == 1 else {"runs": plans}, indent=2), b"\n"])
+
+
+def _planned(job: Job, plans: Sequence[TaskPlan], *, as_json: bool) -> dict[str, object]:
+    """Prints it, unless it is wanted as JSON."""
+    model, folder = job.model, job.folder
     described = {
         plan.task.name: {
             "signature": plan.task.signature,
@@ -54,23 +104,21 @@ def dry_run(model: Model, folder: Path, plans: Sequence[TaskPlan], *, as_json: b
         }
         for plan in plans
     }
-    if as_json:
-        whole = {"model": model.info.name, "out": folder, "plan": described}
-        write_json([to_json(whole, indent=2), b"\n"])
-        return
     first = described[plans[0].task.name]
     lines = [f"Model: {model.info.name}", f"Run folder: {folder}", *map(plan_line, plans)]
     lines += ["", "The first prompt:", str(first["prompt"])]
     if first["continuations"]:
         lines += ["", f"Scored after it: {to_json(first['continuations']).decode()}"]
-    show(map(plain, lines))
+    if not as_json:
+        show(map(plain, lines))
+    return {"model": model.info.name, "out": folder, "plan": described}
 
 
 def catalogue() -> None:
     described = {
         b.name: (
             f"{b.description} ({len(b.parts())} parts); {b.default_shots}-shot; "
-            f"{wording.METRICS[f'accuracy_{b.average}']}\n"
+            f"{METRICS[f'accuracy_{b.average}'].label}\n"
             f"{b.citation}; {b.licence}; {b.source}"
         )
         for b in benchmarks()
@@ -80,7 +128,7 @@ def catalogue() -> None:
     show(_section("\nRelations (--variants)", rewordings))
     show(_section("\nPrompts (--prompt)", PROMPTS))
     show(_section("\nMethods (--method)", METHODS))
-    show(_section("\nMetrics", wording.METRICS | wording.ROBUSTNESS))
+    show(_section("\nMetrics", {name: metric.label for name, metric in METRICS.items()}))
 
 
 def parts(name: str) -> None:

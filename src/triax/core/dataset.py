@@ -28,6 +28,13 @@ class Layout:
     """Closes the question that is asked, where that differs from the demonstrations."""
     unit_note: str = ""
     """Follows the stem of a question that has a `{unit}`."""
+    context_label: str = ""
+    options_label: str = ""
+    """A line above the options."""
+    after_example: str = "\n\n"
+    after_examples: str = ""
+    template: str | None = None
+    """A user's own, which takes the place of the labels."""
 
 
 LayoutKey: TypeAlias = tuple[str, Method]
@@ -68,4 +75,8 @@ class Dataset:
     """Those that differ from the publisher's."""
     departure: str = ""
     """Any other reason that these are not the published questions."""
+    protocol: str | None = None
+    """The default of `--protocol`."""
+    pass_marks: Mapping[str, float] = field(default_factory=dict)
+    """By subject, for exams that have their own."""
     account: Account | None = None

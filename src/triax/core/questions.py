@@ -43,6 +43,8 @@ class Question(Record):
     tags: dict[str, str] = Field(default_factory=dict)
     cluster: str | None = None
     """Shared by questions that are not independent, such as those on one passage."""
+    pool: str | None = None
+    """Which of the publisher's demonstrations it gets, if not its subject's."""
 
     @property
     def subject(self) -> str:
@@ -91,6 +93,11 @@ class Case(Record):
     @property
     def relation(self) -> str:
         return self.variant.partition(":")[0]
+
+    @property
+    def is_alternative(self) -> bool:
+        """Whether it is the original, asked with another `--prompt` or `--method`."""
+        return self.relation in ("prompt", "method")
 
     @property
     def answers(self) -> tuple[Answer, ...]:

@@ -114,6 +114,8 @@ class ModelInfo(Record):
     identity: dict[str, JsonValue]
     """All that can change a reply, apart from the request. `revision` names the weights."""
     device: str | None = None
+    group: str | None = None
+    parameters: float | None = None
 
 
 class Model(Protocol):

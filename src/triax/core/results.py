@@ -1,16 +1,22 @@
 """What comes out: a score for each case, and the summary of a run. These are the JSON formats."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from pydantic import Field, JsonValue
 
+from triax.core.criteria import Criteria
 from triax.core.dataset import Average, Method
 from triax.core.questions import Answer
 from triax.core.record import Record, is_none
 
 FORMAT_VERSION = 1
+# Raise it when the same replies would be scored differently, so that old scores are not reused.
+SCORING_VERSION = 1
 
 Status: TypeAlias = Literal["ok", "unreadable", "failed", "skipped", "ungraded"]
+Source: TypeAlias = Literal["probabilities", "samples", "stated", "variants"]
+Verdict: TypeAlias = Literal["above", "below", "unsettled"]
+"""Where the interval of an accuracy lies, against the pass mark."""
 
 
 class Task(Record):
@@ -32,6 +38,14 @@ class Task(Record):
     notes: tuple[str, ...] = ()
     relations: dict[str, str] = Field(default_factory=dict)
     """Those that `--variants` asked for, each with its category."""
+    alternatives: tuple[str, ...] = ()
+    """The other prompts and methods, as their cases are named."""
+    samples: int = 1
+    states_confidence: bool = False
+    protocol: str | None = None
+    seed: int = 0
+    criteria: Criteria = Criteria()
+    pass_marks: dict[str, float] = Field(default_factory=dict)
     signature: dict[str, JsonValue]
 
 
@@ -39,6 +53,7 @@ class Score(Record):
     data: str
     id: str
     variant: str
+    sample: int | None = Field(default=None, exclude_if=is_none)
     status: Status
     reason: str | None = None
     answer: Answer | None = None
@@ -52,8 +67,15 @@ class Score(Record):
     """Whether a variant's answer, mapped back, is that of its `parent`."""
     response: str | None = None
     logprobs: tuple[float, ...] | None = Field(default=None, exclude_if=is_none)
+    confidence: float | None = Field(default=None, exclude_if=is_none)
+    """As the model stated it."""
     tied: bool = False
     shots: int
+    tags: dict[str, str] | None = Field(default=None, exclude_if=is_none)
+    """This and the next two are given for originals."""
+    cluster: str | None = Field(default=None, exclude_if=is_none)
+    checksum: str | None = Field(default=None, exclude_if=is_none)
+    """Of the question and its key, so that runs are paired only on the very same questions."""
 
 
 class Estimate(Record):
@@ -66,9 +88,54 @@ class Estimate(Record):
     method: str
     reason: str | None = Field(default=None, exclude_if=is_none)
 
+    @classmethod
+    def undefined(cls, reason: str, n: int = 0) -> Self:
+        return cls(value=None, n=n, method="none", reason=reason)
+
+    @classmethod
+    def exact(cls, value: float, n: int) -> Self:
+        return cls(value=value, low=value, high=value, n=n, method="exact")
+
 
 class Group(Record):
     metrics: dict[str, Estimate]
+    verdict: Verdict | None = None
+
+
+class Bin(Record):
+    """Answers whose confidence is above `low`, and at most `high`."""
+
+    low: float
+    high: float
+    confidence: float
+    accuracy: Estimate
+
+
+class RiskPoint(Record):
+    coverage: float
+    risk: float
+    confidence: float
+    """The least among the answers that are covered."""
+
+
+class Uncertainty(Record):
+    source: Source | None
+    reason: str | None = Field(default=None, exclude_if=is_none)
+    """Why there is no source, and what would give one."""
+    questions: int = 0
+    reliability: list[Bin] = Field(default_factory=list)
+    risk_coverage: list[RiskPoint] = Field(default_factory=list)
+    set_sizes: dict[str, list[float]] = Field(default_factory=dict)
+    """For LAC and APS, the shares of sets with 1, 2, ... options."""
+
+
+class Alternative(Record):
+    """Another prompt or method, against the first, on the questions that both have scored."""
+
+    difference: Estimate
+    p: float
+    p_holm: float
+    test: str
 
 
 class Reach(Record):
@@ -87,7 +154,10 @@ class Result(Record):
     counts: dict[Status, int]
     variant_counts: dict[Status, int]
     metrics: dict[str, Estimate]
+    verdict: Verdict | None
     groups: dict[str, dict[str, Group]]
+    uncertainty: Uncertainty
+    alternatives: dict[str, Alternative]
     relations: dict[str, Reach]
     flips: dict[str, list[str]]
     """By question, the variants under which its answer changed."""
@@ -105,6 +175,10 @@ class Summary(Record):
     format_version: int = FORMAT_VERSION
     model: str
     device: str | None
+    group: str | None = None
+    parameters: float | None = None
+    state: str
+    """Of the run's database when this was made."""
     results: dict[str, Result]
 
     @property

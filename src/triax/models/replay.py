@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
+from typing import TypeAlias
 
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
@@ -31,6 +32,8 @@ _REPLIES_AT_ONCE = 2000
 # JSON has no minus infinity, which is what an option with no probability has.
 _IMPOSSIBLE = -9999.0
 
+_Recorded: TypeAlias = dict[RequestKind, Likelihoods | Generation]
+
 
 class ReplayModel:
     answers_by_case = True
@@ -38,27 +41,28 @@ class ReplayModel:
     def __init__(self, name: str, options: ModelOptions) -> None:
         path = home_expanded(name)
         text, _ = read_text(path)
-        self._replies: dict[CaseName, dict[RequestKind, Likelihoods | Generation]] = {}
+        self._replies: dict[CaseName, dict[int, _Recorded]] = {}
         self._claimed: dict[CaseName, str] = {}
         for place, fields in _records(path, text):
             try:
                 self._add({folded(key): value for key, value in fields.items()})
             except ValueError as error:
                 raise TriaxError(f"{path}, {place}: {error}.") from error
-        if not any(self._replies.values()):
+        if not any(any(samples.values()) for samples in self._replies.values()):
             raise TriaxError(f"{path} holds no replies. {_FORM}")
         self.info = ModelInfo(
             name=f"replay:{name}", source=str(path.resolve()), identity={"revision": digest(text)}
         )
 
     def offers(self, case: CaseName) -> Collection[RequestKind]:
-        return self._for(case).keys()
+        return {kind for recorded in self._for(case).values() for kind in recorded}
 
     def has_chat_template(self) -> bool:
         return False
 
     def takes_variants(self) -> bool:
-        return any(case.variant != ORIGINAL for case in self._replies)
+        same_question = (ORIGINAL, "prompt:", "method:")
+        return not all(case.variant.startswith(same_question) for case in self._replies)
 
     def exact_prompt(self, request: Request) -> str:
         return request.prompt
@@ -77,7 +81,8 @@ class ReplayModel:
             yield {key: self._reply(request) for key, request in some}
 
     def _reply(self, request: Request) -> Reply:
-        reply = self._for(request.case).get(request.kind) if request.case else None
+        samples = self._for(request.case) if request.case else {}
+        reply = samples.get(getattr(request, "sample", 0), {}).get(request.kind)
         if reply is None:
             return Failure(cause="missing", message="the replay file has no reply for it")
         if isinstance(request, LikelihoodRequest) and isinstance(reply, Likelihoods):
@@ -87,7 +92,7 @@ class ReplayModel:
                 return Failure(cause="mismatch", message=message)
         return reply
 
-    def _for(self, case: CaseName) -> Mapping[RequestKind, Likelihoods | Generation]:
+    def _for(self, case: CaseName) -> Mapping[int, _Recorded]:
         line = case if case in self._replies else case._replace(data="")
         if line not in self._replies:
             return {}
@@ -105,9 +110,16 @@ class ReplayModel:
             str(fields.get(name) or "").strip() for name in ("data", "id", "variant")
         )
         case = CaseName(data, id, variant or ORIGINAL)
-        if case in self._replies:
-            raise ValueError(f"the id {id[:40]!r} has a reply already. Keep one of them")
-        replies = self._replies[case] = {}
+        sample = str(fields.get("sample") or 0).strip()
+        if not re.fullmatch("[0-9]{1,6}", sample):
+            raise ValueError("its sample must be a whole number, from 0")
+        samples = self._replies.setdefault(case, {})
+        if int(sample) in samples:
+            raise ValueError(
+                f"the id {id[:40]!r} has a reply already. Keep one of them, or number them from 0 "
+                "in a `sample` field"
+            )
+        replies = samples[int(sample)] = {}
         if fields.get("logprobs") not in (None, "", []):
             replies["likelihood"] = Likelihoods(logprobs=_logprobs(fields["logprobs"]))
         response = fields.get("response")

@@ -29,9 +29,10 @@ class Demonstrations:
 
     def before(self, question: Question) -> list[Question]:
         """Never the question itself, under any id; so there may be fewer than were asked for."""
+        if not self._shots:
+            return []
         own = question.content
-        pool = self._pools[
-            question.subject if self._published else question.language, question.kind
-        ]
+        published = question.subject if question.pool is None else question.pool
+        pool = self._pools[published if self._published else question.language, question.kind]
         others = (other for content, other in pool.items() if content != own)
         return list(islice(others, self._shots))

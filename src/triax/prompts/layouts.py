@@ -1,15 +1,23 @@
 """The general layouts, for scoring by likelihood, and the choice of a layout."""
 
+from collections.abc import Hashable
 from dataclasses import replace
+from pathlib import Path
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, LayoutKey, Method
+from triax.core.digest import digest
+from triax.core.errors import TriaxError
 from triax.core.questions import LABELS, Case
-from triax.prompts import writing
+from triax.prompts import uncertainty_bench, writing
+from triax.prompts.template import read_template
+from triax.prompts.uncertainty_bench import STRATEGIES
+from triax.prompts.wordings import WORDINGS, reworded
 
-PROMPTS = {
+PUBLISHED = {
     "official": "the benchmark's own layout",
     "lm-eval": "lm-evaluation-harness's layout",
 }
+PROMPTS = PUBLISHED | WORDINGS
 
 _ENGLISH_LETTER = Layout(
     instruction="The following are multiple choice questions (with answers).\n\n",
@@ -52,11 +60,49 @@ CHINESE: dict[LayoutKey, Layout] = {
 }
 
 
-def layout_for(dataset: Dataset, prompt: str, method: Method, case: Case) -> Layout:
-    is_chinese = case.question.language == "zh"
-    if own := dataset.layouts.get((prompt, method)):
-        return own
-    if method in WRITTEN:
-        form: writing.Form = case.question.kind if case.alphabet == LABELS else "relabelled"
-        return (writing.chinese if is_chinese else writing.english)(form, method)
-    return (CHINESE if is_chinese else ENGLISH)[prompt, method]
+class Prompt:
+    """One value of `--prompt`, for one dataset."""
+
+    def __init__(self, name: str, dataset: Dataset, *, under_protocol: bool) -> None:
+        if under_protocol != (name in STRATEGIES):
+            raise TriaxError(
+                f"The prompts {', '.join(STRATEGIES)} go with --protocol uncertainty-bench, and it "
+                f"takes no others. Leave out --prompt {name}."
+            )
+        is_file = name not in PROMPTS | STRATEGIES
+        self.name = Path(name).stem if is_file else name
+        self._template = read_template(name) if is_file else None
+        self.checksum = self._template and digest(self._template)
+        self._own = dataset.layouts
+        self._layouts: dict[Hashable, Layout] = {}
+
+    def layout(self, case: Case, method: Method, *, has_examples: bool) -> Layout:
+        question = case.question
+        if self.name in STRATEGIES and not self._template:
+            return uncertainty_bench.layout(
+                self.name,
+                question.pool or "",
+                has_context=bool(question.context),
+                has_examples=has_examples,
+            )
+        form: writing.Form = question.kind if case.alphabet == LABELS else "relabelled"
+        key = (form, method, question.language == "zh")
+        if key not in self._layouts:
+            self._layouts[key] = self._made(*key)
+        return self._layouts[key]
+
+    def _made(self, form: writing.Form, method: Method, is_chinese: bool) -> Layout:
+        is_published = self.name in PUBLISHED and not self._template
+        if is_published and (own := self._own.get((self.name, method))):
+            return own
+        if method in WRITTEN:
+            general = (writing.chinese if is_chinese else writing.english)(form, method)
+        else:
+            name = self.name if is_published else "official"
+            general = (CHINESE if is_chinese else ENGLISH)[name, method]
+        if self._template:
+            return replace(general, template=self._template, instruction="", stem_label="", cue="")
+        if is_published:
+            return general
+        request = writing.request(form, method, is_chinese=is_chinese)
+        return reworded(general, self.name, request, is_chinese=is_chinese)

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from triax.core.dataset import WRITTEN, Layout, Method
 from triax.core.questions import LABELS, Case, Question
+from triax.prompts.template import filled
+from triax.prompts.writing import confidence_request
 
 
-def asked(case: Case, layout: Layout, method: Method) -> str:
-    return _question(case, layout, method) + (layout.last_cue or layout.cue)
+def asked(case: Case, layout: Layout, method: Method, *, with_confidence: bool = False) -> str:
+    extra = confidence_request(is_chinese=case.question.language == "zh") if with_confidence else ""
+    return _question(case, layout, method) + extra + (layout.last_cue or layout.cue)
 
 
 def example(question: Question, layout: Layout, method: Method, alphabet: Sequence[str]) -> str:
@@ -23,7 +26,9 @@ def example(question: Question, layout: Layout, method: Method, alphabet: Sequen
         answer = layout.true_false[not question.gold]
     else:
         answer = question.gold
-    return f"{_question(case, layout, method)}{layout.cue}{layout.gap}{answer}\n\n"
+    return (
+        f"{_question(case, layout, method)}{layout.cue}{layout.gap}{answer}{layout.after_example}"
+    )
 
 
 def options(case: Case, layout: Layout, method: Method) -> tuple[str, ...]:
@@ -31,10 +36,9 @@ def options(case: Case, layout: Layout, method: Method) -> tuple[str, ...]:
     return case.labels if method == "letter" else _option_texts(case, layout)
 
 
-def stops(question: Question, layout: Layout, method: Method) -> tuple[str, ...]:
+def stops(layout: Layout, *, is_brief: bool) -> tuple[str, ...]:
     """Where a base model has finished, and would go on to make up the next question."""
     next_question = (f"\n{layout.stem_label.strip()}",) if layout.stem_label else ()
-    is_brief = method == "generate" and question.kind != "open"
     return ("\n\n", *next_question) if is_brief else next_question
 
 
@@ -42,13 +46,17 @@ def _question(case: Case, layout: Layout, method: Method) -> str:
     question = case.question
     stem = question.text.strip() if layout.strip_stem else question.text
     unit = layout.unit_note.format(unit=question.unit) if question.unit else ""
-    lines = [question.context] if question.context else []
-    lines.append(layout.stem_label + stem + unit)
+    listing = ""
     # Under `text` a listed option would be copied, and its likelihood would say little.
     if method == "letter" or (method in WRITTEN and (question.choices or case.lists_verdicts)):
         listed = zip(case.labels, _option_texts(case, layout), strict=True)
-        lines += [f"{label}. {text}" for label, text in listed]
-    return "\n".join(lines)
+        listing = "\n".join(f"{label}. {text}" for label, text in listed)
+    if layout.template:
+        fields = {"context": question.context, "question": stem + unit, "choices": listing}
+        return filled(layout.template, fields)
+    lines = [layout.context_label + question.context] if question.context else []
+    lines.append(layout.stem_label + stem + unit)
+    return "\n".join(lines + [line for line in (layout.options_label, listing) if line and listing])
 
 
 def _option_texts(case: Case, layout: Layout) -> tuple[str, ...]:

@@ -25,9 +25,27 @@ _CHINESE_FORMS: dict[Form, str] = {
 }
 
 
+def request(kind: Form, method: Method, *, is_chinese: bool) -> str:
+    """The sentence that asks for a bare answer, where one is wanted."""
+    if method != "generate" or kind not in _ENGLISH_FORMS:
+        return ""
+    if is_chinese:
+        return f"只需给出{_CHINESE_FORMS[kind]}。"
+    return f" Reply with only {_ENGLISH_FORMS[kind]}."
+
+
+def confidence_request(*, is_chinese: bool) -> str:
+    if is_chinese:
+        return "\n给出答案后，另起一行，写出“置信度：”和你答对的可能性（0%到100%）。"
+    return (
+        '\nAfter your answer, add a line that has "Confidence:" and the chance, from 0% to 100%, '
+        "that you are right."
+    )
+
+
 def english(kind: Form, method: Method) -> Layout:
     form = _ENGLISH_FORMS.get(kind)
-    direct = f" Reply with only {form}." if form and method == "generate" else ""
+    direct = request(kind, method, is_chinese=False)
     ending = f' Then end with a line that has "Answer:" and {form}.' if form else ""
     return Layout(
         instruction=f"Answer the following question.{direct}\n\n",
@@ -42,7 +60,7 @@ def english(kind: Form, method: Method) -> Layout:
 
 def chinese(kind: Form, method: Method) -> Layout:
     form = _CHINESE_FORMS.get(kind)
-    direct = f"只需给出{form}。" if form and method == "generate" else ""
+    direct = request(kind, method, is_chinese=True)
     ending = f"，最后另起一行，写出“答案：”和{form}" if form else ""
     return Layout(
         instruction=f"请回答下面的题目。{direct}\n\n",

@@ -1,8 +1,10 @@
 """The three files that are derived from a run's database."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from triax.analysis.summary import summarise
+from triax.core.record import Record
 from triax.core.requests import ModelInfo
 from triax.core.results import Summary
 from triax.report.page import page
@@ -11,11 +13,13 @@ from triax.store.folder import PAGE, SCORES, SUMMARY
 from triax.store.store import Store
 
 
-def summary_json(summary: Summary) -> bytes:
-    return summary.model_dump_json(indent=2).encode() + b"\n"
+def as_json(record: Record) -> bytes:
+    return record.model_dump_json(indent=2).encode() + b"\n"
 
 
-def write_derived(folder: Path, store: Store, model: ModelInfo) -> Summary:
+def write_derived(
+    folder: Path, store: Store, model: ModelInfo, criteria: Mapping[str, float | None] | None = None
+) -> Summary:
     """All three are written out before any takes its place, so a full disk changes none."""
     with (
         replacing(folder / SUMMARY) as summary_file,
@@ -23,10 +27,13 @@ def write_derived(folder: Path, store: Store, model: ModelInfo) -> Summary:
         replacing(folder / SCORES) as scores_file,
     ):
         summary = summarise(
-            store, model, lambda score: scores_file.write(score.model_dump_json().encode() + b"\n")
+            store,
+            model,
+            lambda score: scores_file.write(score.model_dump_json().encode() + b"\n"),
+            criteria,
         )
         for file, content in (
-            (summary_file, summary_json(summary)),
+            (summary_file, as_json(summary)),
             (page_file, page(summary).encode()),
         ):
             file.write(content)

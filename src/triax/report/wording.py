@@ -1,55 +1,53 @@
-"""The words and number formats that the terminal and the page share."""
+"""The words and number formats that reports share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from triax.core.questions import LABELS
+from triax.core.metrics import Metric, metric_named
 from triax.core.results import Estimate, Result
 
-METRICS = {
-    "accuracy": "accuracy, averaged as the publisher does",
-    "accuracy_norm": "accuracy, by likelihood per character",
-    "accuracy_micro": "accuracy, mean over questions",
-    "accuracy_macro": "accuracy, mean over subjects",
-    "partial_credit": "multi-select, partial credit",
-    "unreadable_rate": "unreadable, counted as wrong",
-    "chance": "the accuracy of guessing at random",
+SOURCES = {
+    "probabilities": "the probabilities of the options",
+    "samples": "the agreement of repeated answers",
+    "stated": "the model's own statement",
+    "variants": "the agreement of answers across rewordings",
 }
-ROBUSTNESS = {
-    "robustness.consistency": "consistency: the same answer when reworded",
-    "robustness.retention": "retention: still right when reworded",
-    "robustness.worst_case": "worst case: right in every wording",
-    "robustness.drop": "drop in accuracy when reworded",
-    "robustness.noise_floor": "the same answer when only asked again",
-    "robustness.safety.refusal_rate": "refused in a safety-critical scene",
-}
-SCOPE_METRICS = ("consistency", "retention", "worst_case", "drop")
 
 
-def percent(estimate: Estimate) -> str:
-    return "none" if estimate.value is None else f"{estimate.value:.1%}"
+def metric(name: str) -> Metric:
+    return metric_named(name) or Metric(name, is_share=False)
 
 
-def interval(estimate: Estimate) -> str:
+def number(value: float | None, is_share: bool = True) -> str:
+    return "none" if value is None else f"{value:.1%}" if is_share else f"{value:.3f}"
+
+
+def interval(estimate: Estimate, is_share: bool = True) -> str:
     if estimate.low is None or estimate.high is None:
         return estimate.reason or ""
-    return f"{estimate.low:.1%} to {estimate.high:.1%}"
+    return f"{number(estimate.low, is_share)} to {number(estimate.high, is_share)}"
 
 
-def headline(result: Result) -> Iterator[tuple[str, Estimate]]:
-    """Each accuracy once, the publisher's first, under a name that says how it is averaged."""
-    official = f"accuracy_{result.signature['average']}"
-    yield (
-        METRICS[official] if official in result.metrics else "accuracy",
-        result.metrics["accuracy"],
+def with_bounds(estimate: Estimate | None, is_share: bool = True) -> str:
+    """For a table too wide to give intervals a column."""
+    if estimate is None or estimate.value is None:
+        return "none"
+    bounds = (number(bound, is_share).rstrip("%") for bound in (estimate.low, estimate.high))
+    return number(estimate.value, is_share) + (
+        f" ({'-'.join(bounds)})" if estimate.low is not None else ""
     )
-    for name, label in METRICS.items():
-        if name in result.metrics and name not in ("accuracy", "chance", official):
-            yield label, result.metrics[name]
 
 
-def counts(result: Result) -> str:
-    return ", ".join(f"{n:,} {status}" for status, n in result.counts.items())
+def points(value: float | None) -> str:
+    return "none" if value is None else f"{100 * value:+z.1f}"
+
+
+def p_value(p: float | None) -> str:
+    return "none" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def counted(counts: Mapping[Any, int], *, with_zeros: bool = True) -> str:
+    return ", ".join(f"{n:,} {status}" for status, n in counts.items() if n or with_zeros) or "none"
 
 
 def settings(signature: Mapping[str, Any]) -> str:
@@ -62,42 +60,27 @@ def settings(signature: Mapping[str, Any]) -> str:
         )
     parts = [f"{signature['shots']}-shot", f"{signature['prompt']} prompt", f"method {method}"]
     parts += [
+        f"{signature['samples']} samples" if signature.get("samples", 1) > 1 else "",
         f"chat template for {' and '.join(signature['chat'])}" if signature["chat"] else "",
         signature.get("dtype", ""),
     ]
     return ", ".join(filter(None, parts))
 
 
-def chance_beside(estimate: Estimate, metrics: Mapping[str, Estimate]) -> str:
-    """Only an accuracy has that chance level."""
-    others = (metrics.get("partial_credit"), metrics.get("unreadable_rate"))
-    return "" if any(estimate is other for other in others) else percent(metrics["chance"])
+def against_the_pass_mark(result: Result) -> str:
+    mark = f"the pass mark of {100 * (result.metrics['pass_mark'].value or 0):g}%"
+    if result.verdict in ("above", "below"):
+        return f"Accuracy is {result.verdict} {mark}."
+    return f"These questions cannot settle whether accuracy reaches {mark}."
 
 
-def robustness(result: Result) -> Iterator[tuple[str, Estimate]]:
-    return ((label, result.metrics[n]) for n, label in ROBUSTNESS.items() if n in result.metrics)
-
-
-def scopes(result: Result) -> Iterator[tuple[str, bool]]:
-    """Each category, and then its relations. With each, whether it is a category."""
-    for category in dict.fromkeys(reach.category for reach in result.relations.values()):
-        yield category, True
-        yield from ((name, False) for name, r in result.relations.items() if r.category == category)
-
-
-def variant_counts(result: Result) -> str:
+def when_to_trust(result: Result) -> str:
+    threshold, rate = (result.metrics[f"risk.{name}"] for name in ("threshold", "answer_rate"))
+    if threshold.value is None:
+        return f"No safe threshold: {threshold.reason}."
+    risk = 100 * float(str(result.signature["risk"]))
+    where = f"At confidence {threshold.value:g} or more" if threshold.value else "At any confidence"
     return (
-        ", ".join(f"{n:,} {status}" for status, n in result.variant_counts.items() if n) or "none"
-    )
-
-
-def positions(result: Result) -> str:
-    """Such as `A 61% (+36)`: the share of answers there, and the points above that of keys."""
-    places = (
-        (label, result.metrics[f"{name}.share"].value, result.metrics[f"{name}.excess"].value)
-        for label in LABELS
-        if f"{(name := f'robustness.position.{label}')}.share" in result.metrics
-    )
-    return ", ".join(
-        f"{label} {share:.0%} ({round(100 * (excess or 0)):+})" for label, share, excess in places
+        f"{where} it answers {number(rate.value)} of questions, with at most {risk:g}% wrong "
+        "(95% certain)."
     )

@@ -1,14 +1,14 @@
 """How each case is put to the model: by which method, in which words, with which settings."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, cast
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, Method
 from triax.core.errors import TriaxError
-from triax.core.questions import REPEAT, Case
+from triax.core.questions import REPEAT, Case, Question
 from triax.core.requests import CaseName, GenerationRequest, LikelihoodRequest, Model, Request
 from triax.prompts import render
-from triax.prompts.layouts import layout_for
+from triax.prompts.layouts import Prompt
 from triax.run.options import Options
 
 _BRIEF_TOKENS = 256
@@ -16,20 +16,28 @@ _LONG_TOKENS = 1024
 
 
 class Asking:
-    def __init__(self, dataset: Dataset, options: Options, model: Model) -> None:
+    """With one prompt, and one value of `--method`."""
+
+    def __init__(
+        self, dataset: Dataset, options: Options, model: Model, prompt: Prompt, method: str
+    ) -> None:
         if options.chat and not model.has_chat_template():
             raise TriaxError(f"{model.info.name} has no chat template. Leave out --chat.")
+        self.prompt = prompt
+        self.wanted = None if method == "auto" else cast(Method, method)
         self._dataset = dataset
         self._options = options
         self._model = model
+        self._examples: dict[Hashable, str] = {}
 
     def method(self, case: Case) -> Method:
         """The one asked for. Likelihoods can only pick one option, so other kinds are written."""
-        wanted, offered = self._options.wanted_method, self._model.offers(self._name(case))
+        wanted, offered = self.wanted, self._model.offers(self.name(case))
         picks_one = case.question.kind in ("single", "boolean")
-        if wanted is None:
+        option = f"--method {wanted}" if wanted else self._options.needs_writing
+        if not option:
             return "letter" if picks_one and "likelihood" in offered else "generate"
-        method = wanted if picks_one or wanted in WRITTEN else "generate"
+        method = wanted if wanted and (picks_one or wanted in WRITTEN) else "generate"
         if (
             offered
             and picks_one
@@ -37,14 +45,14 @@ class Asking:
         ):
             has = "log-probabilities" if "likelihood" in offered else "text"
             raise TriaxError(
-                f"--method {method} cannot be used: for question {case.question.id}, "
-                f"{self._model.info.name} has only {has}. Leave out --method."
+                f"{option} cannot be used: for question {case.question.id}, "
+                f"{self._model.info.name} has only {has}. Leave out {option.split()[0]}."
             )
         return method
 
     def variant_method(self, case: Case, parents: Method) -> Method:
         """Its parent's, so that only the wording differs; unless a recording has another kind."""
-        offered = self._model.offers(self._name(case))
+        offered = self._model.offers(self.name(case))
         needed = "generation" if parents in WRITTEN else "likelihood"
         return parents if needed in offered or not offered else self.method(case)
 
@@ -57,32 +65,47 @@ class Asking:
         is_long = method == "cot" or case.question.kind == "open"
         return self._options.max_tokens or (_LONG_TOKENS if is_long else _BRIEF_TOKENS)
 
-    def layout(self, case: Case, method: Method) -> Layout:
-        return layout_for(self._dataset, self._options.prompt, method, case)
+    def examples(
+        self, solved: Sequence[Question], case: Case, method: Method, alphabet: tuple[str, ...]
+    ) -> list[str]:
+        layout = self.prompt.layout(case, method, has_examples=True)
+        examples = []
+        for question in solved:
+            key = (question.id, layout, method, alphabet)
+            if key not in self._examples:
+                self._examples[key] = render.example(question, layout, method, alphabet)
+            examples.append(self._examples[key])
+        return examples
 
-    def request(self, case: Case, method: Method, examples: Sequence[str]) -> Request:
-        options, layout, chat = self._options, self.layout(case, method), self.chat(method)
-        topic = self._dataset.topics.get(case.question.subject, "")
-        opening = f"{options.system}\n\n" if options.system and not chat else ""
+    def request(self, case: Case, method: Method, examples: Sequence[str], sample: int) -> Request:
+        options, chat = self._options, self.chat(method)
+        layout = self.prompt.layout(case, method, has_examples=bool(examples))
+        states_confidence = options.confidence == "stated" and case.question.kind != "open"
         prompt: dict[str, Any] = {
-            "prefix": opening + layout.instruction.format(topic=topic) + "".join(examples),
-            "body": render.asked(case, layout, method),
+            "prefix": self._opening(case, layout, chat) + "".join(examples) + layout.after_examples,
+            "body": render.asked(case, layout, method, with_confidence=states_confidence),
             "chat": chat,
             "system": options.system if chat else None,
-            "case": self._name(case) if self._model.answers_by_case else None,
+            "case": self.name(case) if self._model.answers_by_case else None,
         }
         if method not in WRITTEN:
             gap = "" if chat else layout.gap  # In a chat the answer opens a turn of its own.
             texts = render.options(case, layout, method)
             return LikelihoodRequest(**prompt, continuations=tuple(gap + text for text in texts))
+        is_brief = method == "generate" and case.question.kind != "open" and not states_confidence
         return GenerationRequest(
             **prompt,
             max_tokens=self.max_tokens(case, method),
-            stop=() if chat else render.stops(case.question, layout, method),
-            temperature=options.temperature,
-            seed=options.seed if options.temperature else None,
-            sample=-1 if case.variant == REPEAT else 0,
+            stop=() if chat else render.stops(layout, is_brief=is_brief),
+            temperature=options.sampling_temperature,
+            seed=options.seed if options.sampling_temperature else None,
+            sample=-1 if case.variant == REPEAT else sample,
         )
 
-    def _name(self, case: Case) -> CaseName:
+    def name(self, case: Case) -> CaseName:
         return CaseName(self._dataset.name, case.question.id, case.variant)
+
+    def _opening(self, case: Case, layout: Layout, chat: bool) -> str:
+        system = f"{self._options.system}\n\n" if self._options.system and not chat else ""
+        topic = self._dataset.topics.get(case.question.subject, "")
+        return system + layout.instruction.format(topic=topic)

@@ -23,7 +23,9 @@ class Cases:
             default_variants if options.variants is None else options.variants
         )
         self._aliases = read_glossary(options.glossary) if options.glossary else []
-        self._setting = Setting(options.seed, Glossary(self._aliases), options.method != "text")
+        self._setting = Setting(
+            options.seed, Glossary(self._aliases), "text" not in options.methods[:1]
+        )
 
     def __iter__(self) -> Iterator[list[Case]]:
         """For each question: the original, and then its variants."""

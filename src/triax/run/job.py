@@ -11,14 +11,14 @@ from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
 from triax.core.questions import ORIGINAL
-from triax.core.requests import Model, ModelInfo, Reply, Request, TooLong
+from triax.core.requests import Model, ModelInfo, Request, TooLong
 from triax.core.results import Summary, Task
 from triax.models.providers import ModelOptions, open_model
 from triax.readers.bank import refuse_bad_rows
 from triax.readers.sources import HUB
 from triax.report.derived import write_derived
 from triax.run.options import Options
-from triax.run.planning import Planner
+from triax.run.planning import Planner, Stored
 from triax.store.files import home_expanded
 from triax.store.folder import reading, writing
 from triax.store.store import Store
@@ -28,6 +28,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TaskPlan:
+    model: str
     task: Task
     questions: int
     requests: int
@@ -47,31 +48,35 @@ class Observer:
     on_progress: Callable[[int, int], object] = lambda done, total: None
 
 
+def open_datasets(data: Sequence[str], options: Options) -> list[Dataset]:
+    if not data:
+        raise TriaxError("Name a benchmark or a file of questions.")
+    opened = (
+        open_data(
+            name,
+            options.data_dir,
+            options.reading,
+            demonstrations=options.shots != 0,
+            seed=options.seed,
+        )
+        for name in data
+    )
+    datasets = list({dataset.name: dataset for dataset in opened}.values())
+    for dataset in datasets:
+        refuse_bad_rows(dataset, options.reading)
+    return datasets
+
+
 class Job:
     def __init__(
         self,
-        data: Sequence[str],
+        datasets: Sequence[Dataset],
         model: str,
         out: Path | None,
         options: Options,
         model_options: ModelOptions,
     ) -> None:
-        """Reads the data and finds the model, and writes nothing to the run folder."""
-        if not data:
-            raise TriaxError("Name a benchmark or a file of questions.")
-        opened = (
-            open_data(
-                name,
-                options.data_dir,
-                options.reading,
-                demonstrations=options.shots != 0,
-                seed=options.seed,
-            )
-            for name in data
-        )
-        datasets = list({dataset.name: dataset for dataset in opened}.values())
-        for dataset in datasets:
-            refuse_bad_rows(dataset, options.reading)
+        """Finds the model, and writes nothing to the run folder."""
         self.model: Model = open_model(model, model_options)
         self.folder = home_expanded(out) if out else _default_folder(datasets, self.model.info)
         self._planners = [Planner(dataset, options, self.model) for dataset in datasets]
@@ -115,17 +120,19 @@ class Job:
     def _survey(self, store: Store | None) -> list[TaskPlan]:
         if store and (earlier := store.model()):
             _check_same_model(self.folder, earlier, self.model.info)
-        return [_survey(p, store.reply if store else lambda key: None) for p in self._planners]
+        stored: Stored = store.reply if store else lambda key: None
+        return [_survey(self.model, planner, stored) for planner in self._planners]
 
 
-def _survey(planner: Planner, stored: Callable[[str], Reply | None]) -> TaskPlan:
-    _, [first] = next(planner.plan(stored))
+def _survey(model: Model, planner: Planner, stored: Stored) -> TaskPlan:
+    _, [first, *_] = next(planner.plan(stored))
     keys: dict[bool, list[list[str]]] = {True: [], False: []}
     for case, asks in planner.plan(stored):
         keys[case.variant == ORIGINAL].append([ask.key for ask in asks])
     originals, variants = ({key for some in keys[side] for key in some} for side in (True, False))
     distinct = originals | variants
     return TaskPlan(
+        model=model.info.name,
         task=planner.task,
         questions=len(keys[True]),
         requests=len(distinct),

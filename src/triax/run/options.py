@@ -1,15 +1,17 @@
 """The options of a run, checked before any work."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
 
-from triax.core.dataset import Method
+from triax.core.criteria import Criteria
 from triax.core.errors import TriaxError, did_you_mean
 from triax.prompts.layouts import PROMPTS
+from triax.prompts.uncertainty_bench import STRATEGIES
 from triax.readers.settings import ReadSettings
+from triax.store.files import home_expanded
 from triax.variants.making import Selection
 
 METHODS = {
@@ -19,6 +21,7 @@ METHODS = {
     "generate": "the model writes its answer",
     "cot": "the model reasons step by step, and then writes its answer",
 }
+MOST_SAMPLES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,35 +30,84 @@ class Options:
     limit: int | None = None
     variants: str | None = None
     glossary: Path | None = None
-    method: str = "auto"
-    prompt: str = "official"
+    methods: Sequence[str] = ()
+    """The first gives the headline, and the others are set beside it. So too with `prompts`."""
+    prompts: Sequence[str] = ()
+    protocol: str | None = None
     seed: int = 0
     chat: bool | None = None
     system: str | None = None
-    temperature: float = 0
+    temperature: float | None = None
     max_tokens: int | None = None
+    samples: int = 1
+    confidence: str = "auto"
     extract: str | None = None
     data_dir: Path | None = None
     reading: ReadSettings = field(default_factory=ReadSettings)
+    criteria: Criteria = field(default_factory=Criteria)
 
     def __post_init__(self) -> None:
         _check_at_least("--shots", self.shots, 0)
         _check_at_least("--limit", self.limit, 1)
         _check_at_least("--max-tokens", self.max_tokens, 1)
+        _check_at_least("--samples", self.samples, 1)
+        if self.samples > MOST_SAMPLES:
+            raise TriaxError(f"--samples takes at most {MOST_SAMPLES:,}, not {self.samples:,}.")
         if self.variants is not None:
             Selection.parse(self.variants)
-        _check_among("--method", self.method, METHODS)
-        _check_among("--prompt", self.prompt, PROMPTS)
-        if not 0 <= self.temperature <= 100:
+        for method in self.methods:
+            _check_among("--method", method, METHODS)
+        for prompt in self.prompts:
+            if not os.path.isfile(home_expanded(prompt)):
+                _check_among("--prompt", prompt, PROMPTS | STRATEGIES, ", or a template file")
+        _check_among("--confidence", self.confidence, ("auto", "stated"))
+        if self.protocol is not None:
+            _check_among("--protocol", self.protocol, ("uncertainty-bench", "none"))
+        if not 0 <= (self.temperature or 0) <= 100:
             raise TriaxError(f"--temperature takes a number from 0 to 100, not {self.temperature}.")
         try:
             re.compile(self.extract or "")
         except (re.error, OverflowError, RecursionError) as error:
             raise TriaxError(f"--extract is not a regular expression: {error}.") from error
+        self._check_together()
 
     @property
-    def wanted_method(self) -> Method | None:
-        return None if self.method == "auto" else cast(Method, self.method)
+    def sampling_temperature(self) -> float:
+        return int(self.samples > 1) if self.temperature is None else self.temperature
+
+    @property
+    def needs_writing(self) -> str:
+        """The option, if any, that only written answers can serve."""
+        if self.confidence == "stated":
+            return "--confidence stated"
+        return "--samples" if self.samples > 1 else ""
+
+    def _check_together(self) -> None:
+        if self.samples > 1 and self.temperature == 0:
+            raise TriaxError(
+                "--samples needs a temperature above 0: at 0 the answers would all be the same, "
+                "and the model would seem certain. Leave out --temperature to sample at 1."
+            )
+        if self.samples > 1 and self.confidence == "stated":
+            raise TriaxError(
+                "--samples and --confidence stated are two sources of confidence. Make a run with "
+                "each, and set them side by side with `triax compare`."
+            )
+        for method in self.methods:
+            if self.needs_writing and method in ("letter", "text"):
+                raise TriaxError(
+                    f"{self.needs_writing} needs written answers, and --method {method} gives "
+                    "probabilities, which are a confidence already. Leave out one of them."
+                )
+
+
+def listed(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """The names of an option that may be repeated, or have commas between its values."""
+    names: list[str] = []
+    for each in [given] if isinstance(given, str) else given or ():
+        is_file = os.path.isfile(home_expanded(each))
+        names += [each] if is_file else [name.strip() for name in re.split("[,，]", each)]
+    return tuple(dict.fromkeys(names))
 
 
 def _check_at_least(option: str, value: int | None, least: int) -> None:
@@ -63,8 +115,8 @@ def _check_at_least(option: str, value: int | None, least: int) -> None:
         raise TriaxError(f"{option} takes a whole number, {least} or more, not {value!r}.")
 
 
-def _check_among(option: str, value: str, known: Collection[str]) -> None:
+def _check_among(option: str, value: str, known: Collection[str], more: str = "") -> None:
     if value not in known:
         raise TriaxError(
-            f"{option} takes {', '.join(known)}; not {value!r}.{did_you_mean(value, known)}"
+            f"{option} takes {', '.join(known)}{more}; not {value!r}.{did_you_mean(value, known)}"
         )

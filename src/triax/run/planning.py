@@ -1,38 +1,56 @@
-"""A dataset and the options -> cases, and the request that each of them needs now."""
+"""A dataset and the options -> cases, and the requests that each of them needs now."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 from pydantic import JsonValue
 
 from triax.core.dataset import WRITTEN, Account, Dataset, Method
+from triax.core.errors import TriaxError
 from triax.core.questions import LABELS, ORIGINAL, REPEAT, Case
 from triax.core.requests import Ask, Model, Reply, TooLong
 from triax.core.results import Task
 from triax.prompts.demonstrations import Demonstrations
-from triax.prompts.render import example
+from triax.prompts.layouts import Prompt
+from triax.prompts.uncertainty_bench import STRATEGIES
 from triax.run.asking import Asking
 from triax.run.cases import Cases
 from triax.run.options import Options
+from triax.run.protocol import as_in_uncertainty_bench
+
+Stored: TypeAlias = Callable[[str], Reply | None]
 
 _AS_A_REPEAT = {"variant": REPEAT, "parent": ORIGINAL, "skips": {}}
 
 
 class Planner:
     def __init__(self, dataset: Dataset, options: Options, model: Model) -> None:
-        self._identity = model.info.identity
-        self._asking = Asking(dataset, options, model)
-        cases = Cases(dataset, options, "standard" if model.takes_variants() else "none")
+        protocol = None if options.protocol == "none" else options.protocol or dataset.protocol
+        if protocol:
+            dataset = as_in_uncertainty_bench(dataset)
+        self._identity, self._samples = model.info.identity, options.samples
+        has_variants = model.takes_variants() and not protocol
+        cases = Cases(dataset, options, "standard" if has_variants else "none")
         self._families = list(cases)
-        self._cases = [(first, self._asking.method(first)) for first, *_ in self._families]
-        self._repeats = bool(options.temperature) and not model.answers_by_case
-        self._examples: dict[Hashable, str] = {}
+        self._asking, self._alternatives = _askings(
+            dataset, options, model, protocol, self._families[0][0]
+        )
+        self._methods = [self._asking.method(first) for first, *_ in self._families]
+        if protocol and set(self._methods) != {"letter"}:
+            raise TriaxError(
+                f"--protocol {protocol} needs the probability of each option's letter. Use a "
+                "model that gives them, without --method, --samples or --confidence; or else "
+                "--protocol none."
+            )
+        is_sampled_once = bool(options.sampling_temperature) and options.samples == 1
+        self._repeats = is_sampled_once and not model.answers_by_case
         shots = dataset.default_shots if options.shots is None else options.shots
         self._demonstrations = Demonstrations(dataset, shots, options.seed)
         account = dataset.account or Account()
         self.task = Task(
             name=dataset.name,
-            method=options.wanted_method or "letter",
+            method=self._asking.wanted or "letter",
             extract=options.extract,
             shots=shots,
             average=dataset.average,
@@ -40,17 +58,27 @@ class Planner:
             subjects=len({question.subject for question in dataset.questions}),
             published=dataset.published,
             altered_files=tuple(dataset.altered_files),
-            departure=dataset.departure,
+            departure=dataset.departure if dataset.published else "",
             bad_rows=account.bad_rows,
             notes=tuple(account.notes),
             relations={each.name: each.category for each in cases.selection.relations},
+            alternatives=tuple(self._alternatives),
+            samples=options.samples,
+            states_confidence=options.confidence == "stated",
+            protocol=protocol,
+            seed=options.seed,
+            criteria=options.criteria,
+            pass_marks=dict(dataset.pass_marks),
             signature={
                 "checksum": dataset.checksum,
                 **({"version": dataset.version} if dataset.version else {}),
-                "limit": options.limit if len(self._cases) < len(dataset.questions) else None,
+                "limit": options.limit if len(self._families) < len(dataset.questions) else None,
                 "seed": options.seed,
                 **cases.signature,
-                "prompt": options.prompt,
+                **({"protocol": protocol} if protocol else {}),
+                "prompt": self._asking.prompt.name,
+                **({"alternatives": list(self._alternatives)} if self._alternatives else {}),
+                **self._templates(),
                 "shots": shots,
                 **self._how_asked(options),
                 "truncation": "drop the last demonstrations, then skip",
@@ -59,54 +87,64 @@ class Planner:
             },
         )
 
-    def plan(self, stored: Callable[[str], Reply | None]) -> Iterator[tuple[Case, list[Ask]]]:
+    def plan(self, stored: Stored) -> Iterator[tuple[Case, list[Ask]]]:
         """What to ask depends on the replies so far, so a run plans until nothing new comes."""
-        for (original, method), (_, *variants) in zip(self._cases, self._families, strict=True):
-            ask = self._ask(original, method, stored)
-            yield original, [ask]
+        asking = self._asking
+        for method, (original, *variants) in zip(self._methods, self._families, strict=True):
+            asks = self._fitted(asking, original, method, stored)
+            yield original, asks
             if variants and self._repeats and method in WRITTEN:
                 variants.append(original.model_copy(update=_AS_A_REPEAT))
+            solved = self._demonstrations.before(original.question)[: asks[0].shots]
             for case in variants:
-                examples = self._examples_before(original, method, case.alphabet)[: ask.shots]
-                own_method = self._asking.variant_method(case, method)
-                request = self._asking.request(case, own_method, examples)
-                yield case, [Ask(key=request.key(self._identity), request=request, shots=ask.shots)]
+                examples = asking.examples(solved, original, method, case.alphabet)
+                yield case, self._asks(asking, case, asking.variant_method(case, method), examples)
+            if original.question.kind != "open":
+                for name, other in self._alternatives.items():
+                    case = original.model_copy(update={"variant": name, "skips": {}})
+                    yield case, self._fitted(other, case, other.method(case), stored)
 
-    def _examples_before(self, case: Case, method: Method, alphabet: tuple[str, ...]) -> list[str]:
-        layout = self._asking.layout(case, method)
-        examples = []
-        for question in self._demonstrations.before(case.question):
-            key = (question.id, layout, method, alphabet)
-            if key not in self._examples:
-                self._examples[key] = example(question, layout, method, alphabet)
-            examples.append(self._examples[key])
-        return examples
+    def _asks(
+        self, asking: Asking, case: Case, method: Method, examples: Sequence[str]
+    ) -> list[Ask]:
+        count = 1 if case.question.kind == "open" else self._samples
+        requests = (asking.request(case, method, examples, sample) for sample in range(count))
+        return [
+            Ask(key=request.key(self._identity), request=request, shots=len(examples), sample=n)
+            for n, request in enumerate(requests)
+        ]
 
-    def _ask(self, case: Case, method: Method, stored: Callable[[str], Reply | None]) -> Ask:
+    def _fitted(self, asking: Asking, case: Case, method: Method, stored: Stored) -> list[Ask]:
         """With all its demonstrations, less those that the model has said it has no room for."""
-        examples = self._examples_before(case, method, LABELS)
+        examples = asking.examples(self._demonstrations.before(case.question), case, method, LABELS)
         while True:
-            request = self._asking.request(case, method, examples)
-            key = request.key(self._identity)
-            reply = stored(key)
-            if not (examples and isinstance(reply, TooLong)):
-                return Ask(key=key, request=request, shots=len(examples))
+            asks = self._asks(asking, case, method, examples)
+            reply = stored(asks[0].key) if examples else None
+            if not isinstance(reply, TooLong):
+                return asks
             # A token is at least a byte, so this drops no example that would have fitted.
             excess = reply.tokens - reply.window
             while examples and excess > 0:
                 excess -= len(examples.pop().encode())
 
+    def _templates(self) -> dict[str, JsonValue]:
+        prompts = (asking.prompt for asking in (self._asking, *self._alternatives.values()))
+        checksums: dict[str, JsonValue] = {p.name: p.checksum for p in prompts if p.checksum}
+        return {"templates": checksums} if checksums else {}
+
     def _how_asked(self, options: Options) -> dict[str, JsonValue]:
         by_kind: defaultdict[str, set[Method]] = defaultdict(set)
         budgets: dict[str, JsonValue] = {}
-        for case, method in self._cases:
+        for method, (case, *_) in zip(self._methods, self._families, strict=True):
             by_kind[case.question.kind].add(method)
             if method in WRITTEN:
                 budgets[case.question.kind] = self._asking.max_tokens(case, method)
-        methods = sorted({method for some in by_kind.values() for method in some})
+        methods = sorted(set(self._methods))
         written: dict[str, JsonValue] = {
-            "temperature": options.temperature,
+            "temperature": options.sampling_temperature,
             "max_tokens": budgets,
+            "samples": options.samples,
+            "confidence": options.confidence,
             "extract": options.extract,
         }
         return {
@@ -114,5 +152,27 @@ class Planner:
             "methods": {kind: "+".join(sorted(some)) for kind, some in by_kind.items()},
             "chat": [method for method in methods if self._asking.chat(method)] or False,
             "system": options.system,
-            **(written if budgets else {}),
+            **(written if budgets or len(options.methods) > 1 else {}),
         }
+
+
+def _askings(
+    dataset: Dataset, options: Options, model: Model, protocol: str | None, first: Case
+) -> tuple[Asking, dict[str, Asking]]:
+    """The one for the headline, and the others by the name of their cases."""
+    names = options.prompts or (list(STRATEGIES) if protocol else ["official"])
+    prompt, *prompts = (Prompt(name, dataset, under_protocol=bool(protocol)) for name in names)
+    method, *methods = options.methods or ["auto"]
+    others = {f"prompt:{p.name}": Asking(dataset, options, model, p, method) for p in prompts}
+    others |= {f"method:{m}": Asking(dataset, options, model, prompt, m) for m in methods}
+    if len({each.name for each in (prompt, *prompts)}) < len(names):
+        raise TriaxError("Two of the prompts have the same name. Rename a template file.")
+    for name in list(others):
+        if not model.offers(others[name].name(first)._replace(variant=name)):
+            if name.startswith("method:") or options.prompts:
+                raise TriaxError(
+                    f"{model.info.name} has no reply whose `variant` is {name}. Add those "
+                    f"replies, or give one --{name.partition(':')[0]}."
+                )
+            del others[name]  # A recording of one of the protocol's prompts.
+    return Asking(dataset, options, model, prompt, method), others

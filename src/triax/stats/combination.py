@@ -53,3 +53,13 @@ def weighted_sum(shares: Sequence[Share], weights: Sequence[float], n: int) -> E
         n=n,
         method="clustered mover",
     )
+
+
+def independent_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    """Of estimates that share no question. For a difference of two shares, this is Newcombe's."""
+    n = sum(estimate.n for estimate in estimates)
+    if reason := next((each.reason for each in estimates if each.value is None), None):
+        return Estimate.undefined(reason, n)
+    shares = map(Share, estimates, np.eye(len(estimates)))
+    total = weighted_sum(list(shares), weights, n)
+    return total if len(estimates) == 1 else total.model_copy(update={"method": "mover"})

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from triax.core.results import Estimate
+from triax.stats.resampling import ONE_CLUSTER
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -30,8 +31,7 @@ def proportion(hits: ArrayLike, clusters: ArrayLike) -> Estimate:
     if count == n and (_lopsided(values) or np.isin(values, (0, 1)).all()):
         return _wilson(mean, n, size=n, method="wilson")
     if count == 1:
-        reason = "all questions are of one cluster, such as a passage, so there is no interval"
-        return Estimate(value=mean, n=n, method="clustered", reason=reason)
+        return Estimate(value=mean, n=n, method="clustered", reason=ONE_CLUSTER)
     error = standard_error(values, clusters)
     if error == 0 or _lopsided(values):
         return _wilson(mean, n, size=_effective_size(clusters), method="clustered wilson")
@@ -63,6 +63,12 @@ def standard_error(scores: ArrayLike, clusters: ArrayLike) -> float:
     return spread * math.sqrt(len(residuals) / (len(residuals) - 1)) / len(values)
 
 
+def wilson_bounds(hits: ArrayLike, clusters: ArrayLike, doubt: float) -> tuple[float, float]:
+    """At any level, as if each cluster answered as one."""
+    mean = float(np.asarray(hits).mean())
+    return _bounds(mean, _effective_size(clusters), NormalDist().inv_cdf(1 - doubt / 2))
+
+
 def student(degrees_of_freedom: int) -> float:
     from scipy.special import stdtrit  # Slow to import.
 
@@ -85,13 +91,16 @@ def _effective_size(clusters: ArrayLike) -> float:
 
 
 def _wilson(mean: float, n: int, *, size: float, method: str) -> Estimate:
-    pull = Z**2 / size
-    centre = (mean + pull / 2) / (1 + pull)
-    margin = Z * math.sqrt((mean * (1 - mean) + pull / 4) / size) / (1 + pull)
-    # Rounding must not move a bound off 0 or 1, and so past the mean.
-    low = 0.0 if mean == 0 else centre - margin
-    high = 1.0 if mean == 1 else centre + margin
+    low, high = _bounds(mean, size, Z)
     return Estimate(value=mean, low=low, high=high, n=n, method=method)
+
+
+def _bounds(mean: float, size: float, z: float) -> tuple[float, float]:
+    pull = z**2 / size
+    centre = (mean + pull / 2) / (1 + pull)
+    margin = z * math.sqrt((mean * (1 - mean) + pull / 4) / size) / (1 + pull)
+    # Rounding must not move a bound off 0 or 1, and so past the mean.
+    return 0.0 if mean == 0 else centre - margin, 1.0 if mean == 1 else centre + margin
 
 
 def _symmetric(mean: float, n: int, *, margin: float, method: str) -> Estimate:

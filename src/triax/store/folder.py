@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from triax.core.errors import TriaxError
+from triax.core.requests import ModelInfo
 from triax.core.results import FORMAT_VERSION
 from triax.store.store import Store
 
@@ -55,6 +56,17 @@ def reading(folder: Path) -> Iterator[Store | None]:
         with _connect(folder, "rw") as database:
             database.execute("BEGIN")
             yield Store(database) if _has_schema(database, folder) else None
+
+
+@contextmanager
+def stored_run(folder: Path) -> Iterator[tuple[Store, ModelInfo]]:
+    with reading(folder) as store:
+        if store is None or (model := store.model()) is None:
+            raise TriaxError(
+                f"{folder} holds no run. Name the folder that `triax run` printed, "
+                f"which has {DATABASE} in it."
+            )
+        yield store, model
 
 
 @contextmanager

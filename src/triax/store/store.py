@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, TypeAlias
 
 from pydantic import Field, TypeAdapter
@@ -10,12 +11,17 @@ from pydantic import Field, TypeAdapter
 from triax.core.digest import digest
 from triax.core.questions import Case
 from triax.core.requests import Ask, Failure, ModelInfo, Reply, Request
-from triax.core.results import Task
+from triax.core.results import SCORING_VERSION, Task
 
 PlannedCases: TypeAlias = Iterable[tuple[Case, Sequence[Ask]]]
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="kind")])
 _REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="kind")])
+_PREFIXES_KEPT = 256
+
+
+def _request(record: str, prefix: str) -> Request:
+    return _REQUEST.validate_python({"prefix": prefix, **json.loads(record)})
 
 
 class Store:
@@ -61,6 +67,13 @@ class Store:
         rows = self._database.execute("SELECT record FROM tasks ORDER BY task")
         return [Task.model_validate_json(record) for (record,) in rows]
 
+    def state(self) -> str:
+        """It changes with the plan, with the replies to it, and with the rules of scoring."""
+        execute = self._database.execute
+        tasks = execute("SELECT record FROM tasks ORDER BY task").fetchall()
+        answered = execute("SELECT count(*) FROM asks JOIN replies USING (key)").fetchone()
+        return digest(tasks, answered, SCORING_VERSION)[:12]
+
     def unanswered(self) -> list[str]:
         """The keys of the plan's requests that have no reply, each once, in the data's order."""
         rows = self._database.execute(
@@ -73,7 +86,7 @@ class Store:
         record, prefix = self._database.execute(
             "SELECT record, text FROM requests JOIN prefixes ON prefix = id WHERE key = ?", (key,)
         ).fetchone()
-        return _REQUEST.validate_python({"prefix": prefix, **json.loads(record)})
+        return _request(record, prefix)
 
     def reply(self, key: str) -> Reply | None:
         row = self._database.execute("SELECT record FROM replies WHERE key = ?", (key,)).fetchone()
@@ -81,23 +94,28 @@ class Store:
 
     def outcomes(self, task: int) -> Iterator[tuple[Case, Ask, Reply | None]]:
         """Each ask of `tasks()[task]`, in the data's order, with its reply or latest failure."""
+        prefix_named = lru_cache(maxsize=_PREFIXES_KEPT)(self._prefix)
         rows = self._database.execute(
             """
-            SELECT cases.record, key, shots, role, turn, sample,
+            SELECT cases.record, key, shots, role, turn, sample, prefix, requests.record,
                    coalesce(replies.record, failures.record)
-            FROM asks JOIN cases USING (task, position)
+            FROM asks JOIN cases USING (task, position) JOIN requests USING (key)
                 LEFT JOIN replies USING (key) LEFT JOIN failures USING (key)
             WHERE task = ? ORDER BY position, role, turn, sample
             """,
             (task,),
         )
-        for case, key, shots, role, turn, sample, reply in rows:
-            request = self.request(key)
+        for case, key, shots, role, turn, sample, prefix, record, reply in rows:
+            request = _request(record, prefix_named(prefix))
             yield (
                 Case.model_validate_json(case),
                 Ask(key=key, request=request, shots=shots, role=role, turn=turn, sample=sample),
                 _REPLY.validate_json(reply) if reply else None,
             )
+
+    def _prefix(self, id: str) -> str:
+        query = "SELECT text FROM prefixes WHERE id = ?"
+        return str(self._database.execute(query, (id,)).fetchone()[0])
 
     def _save_request(self, key: str, request: Request) -> None:
         # A prefix is most of a few-shot prompt, so it is stored once.

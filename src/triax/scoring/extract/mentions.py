@@ -51,6 +51,13 @@ class Mention(NamedTuple):
     by_label: bool
 
 
+class _Words(NamedTuple):
+    pattern: str
+    flags: re.RegexFlag
+    letters: str
+    """What a text must hold to match. Looking for it is far quicker than compiling the pattern."""
+
+
 class Options:
     def __init__(self, case: Case) -> None:
         self.labels = "".join(case.labels)
@@ -76,9 +83,11 @@ class Options:
         return sorted(found)
 
     def _candidates(self, text: str) -> Iterator[Mention]:
-        for pattern, label in self._patterns:
-            for match in pattern.finditer(text):
-                yield Mention(*match.span(), label, by_label=False)
+        unspaced = _letters(text)
+        for words, label in self._patterns:
+            if words.letters in unspaced:
+                for match in re.finditer(words.pattern, text, words.flags):
+                    yield Mention(*match.span(), label, by_label=False)
         for match in _RANGE.finditer(text):
             if span := "".join(
                 x for x in self.labels if match[1] <= x <= match[2] <= self.labels[-1]
@@ -131,7 +140,11 @@ def is_marked(text: str, mention: Mention) -> bool:
     )
 
 
-def _own_words(option: str) -> re.Pattern[str]:
+def _letters(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _own_words(option: str) -> _Words:
     bare = re.sub(r"(?i)^(?:an?|the) (?=\w{3})", "", option)
     body = " ?".join(map(re.escape, re.findall(r"[A-Za-z]+|[\d.]+|\S", bare)))
     left = r"(?<![A-Za-z\d])" if re.match(r"[A-Za-z]", bare) else ""
@@ -140,4 +153,4 @@ def _own_words(option: str) -> re.Pattern[str]:
     right = r"(?![./,]?\d)" if re.search(r"\d$", bare) else right
     # In a short option case can be all the difference: mW and MW, Co and CO.
     flags = re.IGNORECASE if len(bare) > 3 and not re.search(r"\d", bare) else re.NOFLAG
-    return re.compile(rf"(?:(?i:\b(?:an?|the)) )?{left}{body}{right}", flags)
+    return _Words(rf"(?:(?i:\b(?:an?|the)) )?{left}{body}{right}", flags, _letters(bare))

@@ -29,6 +29,8 @@ _MOST_STATEMENTS = 500
 
 def final_answer(case: Case, reply: str, *, cut_off: bool, pattern: str | None = None) -> Reading:
     """With `pattern`, the answer is read from its last match, or that match's first group."""
+    if case.question.kind == "single" and reply.strip() in case.labels and not (cut_off or pattern):
+        return reply.strip()  # The commonest reply by far, and no reader would say otherwise.
     if case.relation == "script" and case.question.language == "zh":
         # A question in traditional characters may well be answered in them.
         case, reply = _in_simplified(case), simplified(reply)

@@ -1,0 +1,106 @@
+"""Runs as a comparison sees them, and which of their results belong together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple, TypeAlias
+
+from triax.analysis.result import cluster_name
+from triax.core.questions import ORIGINAL, REPEAT, Answer
+from triax.core.results import Result, Score, Summary
+
+Key: TypeAlias = tuple[str, str]
+"""A question's id and checksum."""
+
+
+class Item(NamedTuple):
+    """One question that a run has scored."""
+
+    accuracy: float
+    answer: Answer | None
+    gold: Answer
+    cluster: str
+    tags: dict[str, str]
+    consistency: dict[str, float]
+    """By relation."""
+
+    @property
+    def subject(self) -> str:
+        return self.tags.get("subject") or self.tags.get("sector", "")
+
+
+@dataclass
+class Entrant:
+    label: str
+    run: str
+    summary: Summary
+    items: dict[str, dict[Key, Item]]
+    """By DATA."""
+
+
+class Entry(NamedTuple):
+    result: Result
+    items: dict[Key, Item]
+
+
+@dataclass
+class Board:
+    """The results on one set of questions, by model, in the order in which runs were named."""
+
+    name: str
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    def shared(self, models: Iterable[str]) -> list[Key]:
+        first, *others = (self.entries[model].items for model in models)
+        common = set(first).intersection(*others)
+        return [key for key in first if key in common]
+
+
+def items_of(scores: Iterable[Score]) -> dict[str, dict[Key, Item]]:
+    items: defaultdict[str, dict[Key, Item]] = defaultdict(dict)
+    for (data, id), lines in groupby(scores, lambda score: (score.data, score.id)):
+        samples, by_relation = [], dict[str, list[bool]]()
+        for score in lines:
+            if score.variant == ORIGINAL:
+                samples.append(score)
+            elif score.consistent is not None and score.variant != REPEAT:
+                by_relation.setdefault(score.variant.partition(":")[0], []).append(score.consistent)
+        marks, first = [s.correct for s in samples if s.correct is not None], samples[0]
+        if len(marks) == len(samples):
+            answers = [score.answer for score in samples]
+            items[data][id, first.checksum or ""] = Item(
+                sum(marks) / len(marks),
+                max(answers, key=answers.count),
+                first.gold,
+                cluster_name(id, first.cluster),
+                first.tags or {},
+                {relation: sum(same) / len(same) for relation, same in by_relation.items()},
+            )
+    return items
+
+
+def labels(summaries: Sequence[Summary], runs: Sequence[str]) -> list[str]:
+    """The model's name, and where that is not enough, its run folder too."""
+    uses = Counter(summary.model for summary in summaries)
+    return [
+        summary.model if uses[summary.model] == 1 else f"{summary.model} ({run})"
+        for summary, run in zip(summaries, runs, strict=True)
+    ]
+
+
+def boards(entrants: Sequence[Entrant]) -> list[Board]:
+    """Results go together by their DATA's name or, as a file may have moved, by their questions."""
+    found: dict[str, Board] = {}
+    for entrant in entrants:
+        for name, result in entrant.summary.results.items():
+            entry = Entry(result, entrant.items.get(name, {}))
+            alike = (
+                board
+                for board in found.values()
+                if board.name not in entrant.summary.results and entrant.label not in board.entries
+                if any(not e.items.keys().isdisjoint(entry.items) for e in board.entries.values())
+            )
+            board = found.get(name) or next(alike, None) or found.setdefault(name, Board(name))
+            board.entries[entrant.label] = entry
+    return list(found.values())

@@ -1,0 +1,119 @@
+"""Paired tests between models, and between groups of models."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+from typing import Any, TypeVar
+
+import numpy as np
+
+from triax.analysis.accuracy import subject_weights
+from triax.analysis.compare.entrants import Board, Item
+from triax.analysis.result import MAX_GROUPS
+from triax.core.comparison import GroupGap, Pair
+from triax.stats.paired import Paired, holm, paired
+from triax.stats.resampling import Floats, numbered
+
+_P = TypeVar("_P", bound=Pair)
+
+
+def model_pairs(boards: Sequence[Board]) -> list[Pair]:
+    """A mean over subjects is tested as that, and as a mean over questions too."""
+    pairs = []
+    for board in boards:
+        known = {key: item for e in board.entries.values() for key, item in e.items.items()}
+        clusters = numbered([item.cluster for item in known.values()])
+        subjects = np.array([item.subject for item in known.values()])
+        scores = {
+            model: np.array([e.items[key].accuracy if key in e.items else np.nan for key in known])
+            for model, e in board.entries.items()
+        }
+        for a, b in combinations(board.entries, 2):
+            gains = scores[a] - scores[b]
+            both = ~np.isnan(gains)
+            if not both.any():
+                continue
+            weights = _weights(board, subjects[both])
+            ways = {"accuracy": weights} | ({} if weights is None else {"accuracy_micro": None})
+            for metric, each in ways.items():
+                test = paired(gains[both], clusters[both], each)
+                pairs.append(Pair(a=a, b=b, data=board.name, metric=metric, **_fields(test)))
+    return _corrected(pairs)
+
+
+def group_gaps(boards: Sequence[Board], groups: Mapping[str, str]) -> list[GroupGap]:
+    """Overall, by each tag, and by each relation. `groups` has each model's, if it has one."""
+    gaps = list[GroupGap]()
+    for board in boards:
+        members = defaultdict(list)
+        for model in (model for model in board.entries if model in groups):
+            members[groups[model]].append(model)
+        for a, b in combinations(members, 2):
+            gaps += _gaps(board, {a: members[a], b: members[b]})
+    return _corrected(gaps)
+
+
+def _gaps(board: Board, sides: Mapping[str, Sequence[str]]) -> Iterator[GroupGap]:
+    slices = defaultdict[tuple[str, str | None, str | None], list[tuple[Item, float, float]]](list)
+    for key in board.shared(model for side in sides.values() for model in side):
+        ours, theirs = ([board.entries[m].items[key] for m in side] for side in sides.values())
+        item = ours[0]
+        row = (item, fmean(i.accuracy for i in ours), fmean(i.accuracy for i in theirs))
+        for tag, value in ((None, None), *item.tags.items()):
+            slices["accuracy", tag, value].append(row)
+        for name in item.consistency:
+            if all(name in each.consistency for each in ours + theirs):
+                own, other = (fmean(i.consistency[name] for i in side) for side in (ours, theirs))
+                slices["robustness.consistency", "relation", name].append((item, own, other))
+    tags = [tag for _, tag, _ in slices]
+    too_fine = {tag for tag in set(tags) if tags.count(tag) > MAX_GROUPS}
+    a, b = sides
+    for (metric, tag, value), rows in slices.items():
+        if tag in too_fine:
+            continue
+        items, *scores = zip(*rows, strict=True)
+        weights = (
+            _weights(board, [item.subject for item in items]) if metric == "accuracy" else None
+        )
+        test = paired(np.subtract(*scores), numbered([item.cluster for item in items]), weights)
+        a_score, b_score = (np.average(side, weights=weights) for side in scores)
+        yield GroupGap(
+            a=a,
+            b=b,
+            data=board.name,
+            metric=metric,
+            tag=tag,
+            value=value,
+            a_score=a_score,
+            b_score=b_score,
+            **_fields(test),
+        )
+
+
+def _weights(board: Board, subjects: Iterable[str]) -> Floats | None:
+    is_macro = all(entry.result.signature["average"] == "macro" for entry in board.entries.values())
+    return subject_weights(list(subjects), "macro") if is_macro else None
+
+
+def _fields(test: Paired) -> dict[str, Any]:
+    gap = test.difference
+    return {
+        "difference": gap.value,
+        "low": gap.low,
+        "high": gap.high,
+        "n": gap.n,
+        "p": test.p,
+        "p_holm": test.p,
+        "test": test.test,
+        "detectable": test.detectable,
+    }
+
+
+def _corrected(pairs: Sequence[_P]) -> list[_P]:
+    """The tests of one metric are a family, over all pairs and all DATA."""
+    adjusted = {
+        metric: iter(holm([pair.p for pair in pairs if pair.metric == metric]))
+        for metric in {pair.metric for pair in pairs}
+    }
+    return [pair.model_copy(update={"p_holm": next(adjusted[pair.metric])}) for pair in pairs]

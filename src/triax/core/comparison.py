@@ -1,0 +1,128 @@
+"""What `triax compare` gives. This is its JSON format."""
+
+from pydantic import JsonValue
+
+from triax.core.questions import Answer
+from triax.core.record import Record
+from triax.core.results import FORMAT_VERSION, Estimate, Status, Verdict
+
+
+class Placing(Record):
+    """One model on one DATA. The evidence puts it somewhere from `rank` to `worst_rank`."""
+
+    rank: int
+    worst_rank: int
+    metrics: dict[str, Estimate]
+    counts: dict[Status, int]
+    verdict: Verdict | None
+    confidence: str | None
+    """Its source."""
+
+
+class Standing(Record):
+    model: str
+    run: str
+    group: str | None
+    parameters: float | None
+    rank: int
+    worst_rank: int
+    metrics: dict[str, Estimate]
+    """Over several DATA, the means over those that all models have."""
+    results: dict[str, Placing]
+
+
+class Pair(Record):
+    """`a` less `b`, on the questions that both have scored."""
+
+    a: str
+    b: str
+    data: str
+    metric: str
+    difference: float
+    low: float | None
+    high: float | None
+    p: float
+    p_holm: float
+    n: int
+    test: str
+    detectable: float | None
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_holm < 0.05
+
+
+class GroupGap(Pair):
+    """`a` and `b` are groups of models, each taken as the mean of its models."""
+
+    tag: str | None
+    value: str | None
+    a_score: float
+    b_score: float
+
+
+class Mismatch(Record):
+    data: str
+    setting: str
+    values: dict[str, JsonValue]
+    """By model."""
+
+
+class Correlation(Record):
+    """Across models. Against `parameters`, it is with their logarithm."""
+
+    a: str
+    b: str
+    pearson: Estimate
+    spearman: Estimate
+    p: float | None
+    """Of Spearman's."""
+
+
+class Spread(Record):
+    histogram: list[int]
+    """How many questions were answered right by 0, 1, 2, ... of the models."""
+    dip: Estimate
+    p: float | None = None
+    p_holm: float | None = None
+
+
+class Suspect(Record):
+    id: str
+    gold: Answer
+    answer: Answer
+    agreeing: int
+    """Of all the models."""
+
+
+class Difficulty(Record):
+    """Of the questions that all models have scored."""
+
+    overall: Spread
+    subjects: dict[str, Spread]
+    models_right: dict[str, int]
+    """By question."""
+    strong_models: list[str]
+    likely_wrong_keys: list[Suspect]
+
+
+class Comparison(Record):
+    format_version: int = FORMAT_VERSION
+    models: list[Standing]
+    """The best first."""
+    pairs: list[Pair]
+    """`a` is the run that was named before `b`."""
+    baseline: str
+    """The run that was named first."""
+    mismatches: list[Mismatch]
+    groups: list[GroupGap]
+    size: list[Correlation]
+    correlations: list[Correlation]
+    difficulty: dict[str, Difficulty]
+    notes: list[str]
+
+    @property
+    def regressions(self) -> list[Pair]:
+        """Where a run is significantly worse than the baseline."""
+        against = (p for p in self.pairs if p.a == self.baseline and p.metric != "accuracy_micro")
+        return [pair for pair in against if pair.difference > 0 and pair.is_significant]

@@ -1,0 +1,65 @@
+"""`triax.toml`, in the current folder or at `TRIAX_CONFIG`."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from triax.core.errors import TriaxError, did_you_mean
+from triax.readers.text import read_text
+from triax.store.files import home_expanded
+
+_SCALES = {"": 1, "K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
+_T = TypeVar("_T", bound=BaseModel)
+
+
+def _counted(value: Any) -> Any:
+    found = isinstance(value, str) and re.fullmatch(
+        r"(\d+\.?\d*) ?([KMBT]?)", value.strip().upper()
+    )
+    return float(found[1]) * _SCALES[found[2]] if found else value
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class ModelEntry(_Section):
+    model: str | None = None
+    """By default, the entry's own name."""
+    group: str | None = None
+    parameters: Annotated[float | None, BeforeValidator(_counted), Field(gt=0)] = None
+
+
+class Config(_Section):
+    models: dict[str, ModelEntry] = Field(default_factory=dict)
+
+
+def read_config() -> Config:
+    named = os.environ.get("TRIAX_CONFIG")
+    path = home_expanded(named) if named else Path("triax.toml")
+    if not named and not os.path.isfile(path):
+        return Config()
+    try:
+        return validated(Config, tomllib.loads(read_text(path)[0]), str(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise TriaxError(f"{path} is not valid TOML: {error}.") from None
+
+
+def validated(form: type[_T], values: Any, where: str) -> _T:
+    """The message never quotes a value, which may be a key."""
+    try:
+        return form.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        *_, name = place = [str(part) for part in first["loc"]]
+        if first["type"] != "extra_forbidden":
+            raise TriaxError(f"{where}, {'.'.join(place)}: {first['msg']}.") from None
+        known = list((ModelEntry if len(place) > 1 else form).model_fields)
+        raise TriaxError(
+            f"{where}: there is no setting {'.'.join(place)}.{did_you_mean(name, known)} "
+            f"There are {', '.join(known)}."
+        ) from None

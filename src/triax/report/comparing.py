@@ -1,0 +1,85 @@
+"""Run folders -> their comparison, and its files."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from triax.analysis.compare.comparison import comparison
+from triax.analysis.compare.entrants import Entrant, Item, Key, items_of, labels
+from triax.analysis.summary import summarise
+from triax.core.comparison import Comparison
+from triax.core.errors import TriaxError
+from triax.core.results import FORMAT_VERSION, Score, Summary
+from triax.readers.config import read_config
+from triax.report.derived import as_json
+from triax.report.page import comparison_page
+from triax.store.files import replacing
+from triax.store.folder import DATABASE, PAGE, SCORES, SUMMARY, plain_disk_errors, stored_run
+
+COMPARISON = "comparison.json"
+_log = logging.getLogger(__name__)
+
+
+def compare_folders(named: Sequence[Path]) -> Comparison:
+    """A folder that holds run folders stands for them all."""
+    found = (run for folder in named for run in _runs_in(folder))
+    folders = list({run.resolve(): run for run in found}.values())
+    if len(folders) < 2:
+        raise TriaxError("A comparison takes two or more different run folders.")
+    summaries, items = zip(*map(_read, folders), strict=True)
+    entries = read_config().models
+    for_now = [
+        summary.model_copy(
+            update=entry.model_dump(include={"group", "parameters"}, exclude_none=True)
+        )
+        if (entry := entries.get(summary.model))
+        else summary
+        for summary in summaries
+    ]
+    runs = list(map(str, folders))
+    return comparison(list(map(Entrant, labels(summaries, runs), runs, for_now, items)))
+
+
+def check_free(folder: Path) -> None:
+    if os.path.isfile(folder / DATABASE):
+        raise TriaxError(f"{folder} holds one model's run. Choose another --out for a comparison.")
+    if os.path.isfile(folder / PAGE) and not os.path.isfile(folder / COMPARISON):
+        raise TriaxError(
+            f"A comparison would overwrite {folder / PAGE}. Move it, or choose another --out."
+        )
+
+
+def write_comparison(folder: Path, compared: Comparison) -> None:
+    check_free(folder)
+    with plain_disk_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with replacing(folder / PAGE) as page_file, replacing(folder / COMPARISON) as json_file:
+            page_file.write(comparison_page(compared).encode())
+            json_file.write(as_json(compared))
+
+
+def _runs_in(folder: Path) -> list[Path]:
+    if os.path.isfile(folder / DATABASE) or not os.path.isdir(folder):
+        return [folder]
+    return sorted(path.parent for path in folder.glob(f"*/{DATABASE}")) or [folder]
+
+
+def _read(folder: Path) -> tuple[Summary, dict[str, dict[Key, Item]]]:
+    """From the derived files where they are up to date, which is many times quicker."""
+    with stored_run(folder) as (store, model):
+        try:
+            summary = Summary.model_validate_json((folder / SUMMARY).read_bytes())
+            if (summary.format_version, summary.state) == (FORMAT_VERSION, store.state()):
+                with (folder / SCORES).open("rb") as lines:
+                    items = items_of(map(Score.model_validate_json, lines))
+                expected = {n: r.metrics["accuracy"].n for n, r in summary.results.items()}
+                if all(len(items[name]) == count for name, count in expected.items()):
+                    return summary, items
+        except (FileNotFoundError, ValidationError, IndexError):
+            pass
+        _log.info("Scoring %s afresh. `triax report` would save that time.", folder)
+        scores: list[Score] = []
+        return summarise(store, model, scores.append), items_of(scores)

@@ -1,0 +1,186 @@
+"""A run's summary as the blocks of a report. The brief one is for the terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from triax.core.questions import LABELS
+from triax.core.results import Estimate, Result, Summary
+from triax.report import wording
+from triax.report.blocks import Block, Line, Table
+
+_MOST_GROUPS, _MOST_FLIPS = 12, 3
+_SCORE = ("", "score", "95% interval", "n")
+_OTHER_ACCURACIES = (
+    "accuracy_norm",
+    "accuracy_micro",
+    "accuracy_macro",
+    "samples.majority_accuracy",
+)
+_ROBUSTNESS = ("consistency", "retention", "worst_case", "drop")
+_UNCERTAINTY = (
+    "calibration.confidence",
+    "calibration.ece",
+    "calibration.brier",
+    "selective.auroc",
+    "conformal.lac.coverage",
+    "conformal.lac.set_size",
+    "conformal.uacc",
+)
+_PROTOCOL = ("protocol.accuracy", "conformal.coverage", "conformal.set_size", "conformal.uacc")
+
+
+def summary_blocks(summary: Summary, *, brief: bool) -> Iterator[Block]:
+    for name, result in summary.results.items():
+        yield Line(f"{summary.model} on {name}", "title")
+        yield Line(wording.settings(result.signature))
+        yield from _accuracy(result, brief)
+        if result.alternatives:
+            yield from _alternatives(result)
+        if result.relations:
+            yield from _robustness(result, brief)
+        yield from _uncertainty(result, brief)
+        yield from (Line(note, "note") for note in result.notes)
+        if not brief:
+            yield Line("Signature", "heading")
+            yield Table(("", ""), [(k, str(value)) for k, value in result.signature.items()], 2)
+
+
+def _row(label: str, name: str, metrics: Mapping[str, Estimate]) -> tuple[str, ...]:
+    estimate, is_share = metrics[name], wording.metric(name).is_share
+    cells = wording.number(estimate.value, is_share), wording.interval(estimate, is_share)
+    return label, *cells, f"{estimate.n:,}"
+
+
+def _rows(names: Iterable[str], metrics: Mapping[str, Estimate]) -> list[tuple[str, ...]]:
+    return [_row(wording.metric(name).label, name, metrics) for name in names if name in metrics]
+
+
+def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
+    def row(
+        label: str, name: str, metrics: Mapping[str, Estimate], guessable: bool
+    ) -> tuple[str, ...]:
+        *cells, n = _row(label, name, metrics)
+        return *cells, wording.number(metrics["chance"].value) if guessable else "", n
+
+    metrics, official = result.metrics, f"accuracy_{result.signature['average']}"
+    label = wording.metric(official).label if official in metrics else "accuracy"
+    rows = [row(label, "accuracy", metrics, True)]
+    for name in (*_OTHER_ACCURACIES, "partial_credit", "unreadable_rate"):
+        if name in metrics and name != official:
+            rows.append(row(wording.metric(name).label, name, metrics, name in _OTHER_ACCURACIES))
+    passes = [name for name in metrics if name.startswith("samples.pass_at_")]
+    rows += [
+        row(f"pass@{n.rpartition('_')[2]}", n, metrics, False) for n in passes[-1 if brief else 0 :]
+    ]
+    for tag, groups in result.groups.items():
+        sizes = [group.metrics["accuracy"].n for group in groups.values()]
+        # A tag that all questions share says nothing, nor does one that no two share.
+        if not brief or (len(groups) <= _MOST_GROUPS and 1 < max(sizes) < metrics["accuracy"].n):
+            rows.append((f"accuracy by {tag}",))
+            rows += [row(f"  {v}", "accuracy", group.metrics, True) for v, group in groups.items()]
+    yield Table(("", "score", "95% interval", "chance", "n"), rows)
+    yield Line(f"Questions: {wording.counted(result.counts)}")
+    if result.verdict:
+        yield Line(wording.against_the_pass_mark(result))
+    if not brief:
+        yield Table(_SCORE, _rows((n for n in metrics if n.startswith("contrast.")), metrics))
+
+
+def _alternatives(result: Result) -> Iterator[Block]:
+    rows = []
+    for name, estimate in result.metrics.items():
+        if name.startswith(("prompt.", "method.")) and name.endswith(".accuracy"):
+            case = name.removesuffix(".accuracy").replace(".", ":", 1)
+            cells = [case.replace(":", " ", 1), wording.with_bounds(estimate)]
+            if test := result.alternatives.get(case):
+                gap = test.difference
+                bounds = f"{wording.points(gap.low)} to {wording.points(gap.high)}"
+                cells += [wording.points(gap.value), bounds, wording.p_value(test.p_holm)]
+            rows.append([*cells, "", "", ""][:5])
+    yield Line("Other prompts and methods, against the first", "heading")
+    yield Table(("", "accuracy", "points", "95% interval", "p (Holm)"), rows)
+    if (spread := result.metrics.get("prompt.spread")) and spread.value is not None:
+        yield Line(f"The best prompt and the worst are {100 * spread.value:.1f} points apart.")
+
+
+def _robustness(result: Result, brief: bool) -> Iterator[Block]:
+    metrics = result.metrics
+    yield Line("Robustness", "heading")
+    names = (*_ROBUSTNESS, "noise_floor", "safety.refusal_rate")
+    yield Table(_SCORE, _rows((f"robustness.{name}" for name in names), metrics))
+    shown = ("consistency", "drop") if brief else _ROBUSTNESS
+
+    def row(label: str, scope: str, metrics: Mapping[str, Estimate]) -> tuple[str, ...]:
+        cells = (wording.with_bounds(metrics[f"{scope}.{name}"]) for name in shown)
+        return label, *cells, f"{metrics[f'{scope}.consistency'].n:,}"
+
+    scopes = {}
+    for category in dict.fromkeys(reach.category for reach in result.relations.values()):
+        scopes[category] = f"robustness.{category}"
+        scopes |= {
+            f"  {n}": f"robustness.{n}"
+            for n, r in result.relations.items()
+            if r.category == category
+        }
+    rows = [
+        row(n, s, metrics) for n, s in scopes.items() if metrics[f"{s}.consistency"].n or not brief
+    ]
+    for tag, groups in () if brief else result.groups.items():
+        rows += [
+            (f"by {tag}",),
+            *(row(f"  {v}", "robustness", g.metrics) for v, g in groups.items()),
+        ]
+    yield Table(("", *(name.replace("_", " ") for name in shown), "n"), rows)
+    yield Line(f"Variants: {wording.counted(result.variant_counts, with_zeros=False)}")
+    if positions := ", ".join(_positions(metrics)):
+        yield Line(f"Answers by position (points above the keys' share): {positions}")
+    if flips := result.flips:
+        first = ", ".join(islice(flips, _MOST_FLIPS)) + ", ..." * (len(flips) > _MOST_FLIPS)
+        yield Line(f"Questions whose answer flipped: {len(flips):,} ({first})")
+    if not brief:
+        yield Table(("question", "flipped under"), [(k, ", ".join(v)) for k, v in flips.items()], 2)
+
+
+def _positions(metrics: Mapping[str, Estimate]) -> Iterator[str]:
+    """Such as `A 61% (+36)`: the share of answers there, and the points above that of keys."""
+    for label in LABELS:
+        if share := metrics.get(f"robustness.position.{label}.share"):
+            excess = metrics[f"robustness.position.{label}.excess"].value or 0
+            yield f"{label} {share.value:.0%} ({round(100 * excess):+})"
+
+
+def _uncertainty(result: Result, brief: bool) -> Iterator[Block]:
+    metrics, source = result.metrics, result.uncertainty.source
+    if source is None:
+        yield Line(f"Uncertainty is not measured: {result.uncertainty.reason}.")
+        return
+    yield Line(f"Uncertainty, from {wording.SOURCES[source]}", "heading")
+    every = [
+        n
+        for n in metrics
+        if n.startswith(("calibration", "selective", "risk", "conformal", "protocol"))
+    ]
+    few = (*_UNCERTAINTY[:4], *_PROTOCOL) if "protocol" in result.signature else _UNCERTAINTY
+    names = [name for name in (few if brief else every) if name in metrics]
+    yield Table(_SCORE, _rows((n for n in names if metrics[n].value is not None), metrics))
+    reasons = dict.fromkeys(metrics[name].reason for name in names if metrics[name].value is None)
+    for reason in reasons:
+        missing = [name for name in names if metrics[name].reason == reason]
+        yield Line(f"No {missing[0]}{' and the like' * (len(missing) > 1)}: {reason}.")
+    if metrics["calibration.ece"].value is not None:
+        yield Line(f"ECE is over {metrics['calibration.ece'].method}.")
+        yield Line(wording.when_to_trust(result))
+    if (fit := metrics.get("calibration.temperature")) and fit.value and fit.reason and not brief:
+        yield Line(f"Temperature scaling: {fit.reason}.", "note")
+    if not brief:
+        columns = ("calibration.ece", "selective.auroc", *_UNCERTAINTY[-3:])
+        rows: list[tuple[str, ...]] = []
+        for tag, groups in result.groups.items():
+            rows.append((f"by {tag}",))
+            for value, group in groups.items():
+                cells = (
+                    wording.with_bounds(group.metrics.get(n), wording.metric(n).is_share)
+                    for n in columns
+                )
+                rows.append((f"  {value}", *cells))
+        yield Table(("", "ECE", "AUROC", "LAC coverage", "LAC set size", "UAcc"), rows)

@@ -1,0 +1,74 @@
+"""The difference between two sets of scores on the same questions."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from triax.core.results import Estimate
+from triax.stats.combination import share, weighted_sum
+from triax.stats.mean import mean
+from triax.stats.proportion import Z, standard_error
+from triax.stats.resampling import Floats, Indices, numbered
+
+_Z_SUM = Z + NormalDist().inv_cdf(0.8)
+_MOST_TO_ENUMERATE = 500
+_STEPS = 100
+
+
+class Paired(NamedTuple):
+    difference: Estimate
+    p: float
+    test: str
+    detectable: float | None
+    """The smallest true difference that these questions would show four times in five."""
+
+
+def paired(gains: Floats, clusters: Indices, weights: Floats | None = None) -> Paired:
+    """`gains` run from -1 to 1. `weights`, if given, have a mean of 1."""
+    clusters = numbered(clusters)
+    n, count = len(gains), int(clusters.max()) + 1
+    weighted = gains if weights is None else gains * weights
+    if weights is None or not gains.any():
+        sides = [share(np.maximum(sign * gains, 0), clusters, count) for sign in (1, -1)]
+        difference = weighted_sum(sides, [1, -1], n)
+    else:
+        difference = mean(weighted, clusters, -1, 1)
+    is_plain = count == n and np.isin(weighted, (-1, 0, 1)).all()
+    # Even if one side won every disagreement, it would take about eight of them.
+    least = _Z_SUM**2 / count
+    detectable = max(least, _Z_SUM * standard_error(weighted, clusters)) if least <= 1 else None
+    test = "exact mcnemar" if is_plain else "sign flips by cluster"
+    sums = np.bincount(clusters, weighted).astype(float)
+    return Paired(difference, sign_flip(sums), test, detectable)
+
+
+def sign_flip(sums: Floats) -> float:
+    """How often random signs give a total as far from 0. On sums of 1 and -1, it is McNemar's."""
+    from scipy.special import bdtr  # Slow to import.
+
+    sums = sums[np.abs(sums) > 1e-9]
+    sizes = np.abs(sums)
+    if not len(sums):
+        return 1.0
+    if np.ptp(sizes) < 1e-9:
+        return min(1.0, 2 * float(bdtr(min((sums > 0).sum(), (sums < 0).sum()), len(sums), 0.5)))
+    if len(sums) > _MOST_TO_ENUMERATE:
+        return math.erfc(abs(sums.sum()) / math.sqrt(2 * (sums**2).sum()))
+    if sizes.max() > _STEPS or not np.allclose(sizes, sizes.round()):
+        sizes = sizes * _STEPS / sizes.max()  # The test is as valid on rounded sizes.
+    steps = sizes.round().astype(int)
+    chances = np.ones(1)
+    for step in steps:
+        chances = (np.pad(chances, (0, step)) + np.pad(chances, (step, 0))) / 2
+    lesser = min(steps[sums > 0].sum(), steps[sums < 0].sum())
+    return min(1.0, 2 * float(chances[: lesser + 1].sum()))
+
+
+def holm(ps: Sequence[float]) -> list[float]:
+    order = np.argsort(ps, kind="stable")
+    adjusted = np.empty(len(ps))
+    adjusted[order] = np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1))
+    return [min(1.0, float(p)) for p in adjusted]

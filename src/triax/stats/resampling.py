@@ -1,0 +1,48 @@
+"""Seeded draws of whole clusters. Clusters are numbered from 0, with no gaps."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from triax.core.digest import digest
+from triax.core.results import Estimate
+
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Indices: TypeAlias = NDArray[np.intp]
+
+ONE_CLUSTER = "all questions are of one cluster, such as a passage, so there is no interval"
+_DRAWS = 1000
+
+
+def generator(*seed: object) -> np.random.Generator:
+    return np.random.default_rng(int(digest(*seed), 16))
+
+
+def numbered(names: ArrayLike) -> Indices:
+    """By sorted name, so that the order of the questions changes no draw."""
+    return np.unique(names, return_inverse=True)[1]
+
+
+def folds(clusters: Indices, count: int, random: np.random.Generator) -> Indices:
+    """Each question's fold. A cluster is in one fold."""
+    return random.permutation(int(clusters.max()) + 1)[clusters] % count
+
+
+def bootstrap(statistic: Callable[[Floats], float], clusters: Indices) -> Estimate:
+    """A percentile interval. `statistic` takes how often each question was drawn."""
+    n, count = len(clusters), int(clusters.max()) + 1
+    value, method = statistic(np.ones(n)), "clustered bootstrap"
+    if count == 1:
+        return Estimate(value=value, n=n, method=method, reason=ONE_CLUSTER)
+    random = generator("bootstrap")
+    times = (
+        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_DRAWS)
+    )
+    draws = [statistic(each[clusters].astype(float)) for each in times]
+    low, high = np.nanquantile(draws, [0.025, 0.975])
+    if low == high:
+        return Estimate(value=value, n=n, method=method, reason="every resample gave this value")
+    return Estimate(value=value, low=low, high=high, n=n, method=method)
