@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from triax.analysis.summary import summarise
 from triax.core.comparison import Comparison
 from triax.core.criteria import Criteria
 from triax.core.errors import TriaxError
 from triax.core.results import Result, Score, Summary
-from triax.models.providers import ModelOptions
+from triax.models.options import ModelOptions
 from triax.readers.settings import ReadSettings
 from triax.report.comparing import compare_folders, write_comparison
 from triax.report.derived import write_derived
@@ -73,8 +73,16 @@ def evaluate(
     pass_mark: float | None = None,
     max_tokens: int | None = None,
     extract: str | None = None,
-    dtype: str = "auto",
-    device: str = "auto",
+    dtype: str | None = None,
+    device: str | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
+    labels: str | Sequence[str] | None = None,
+    model_arg: Sequence[str] | Mapping[str, Any] = (),
+    api_key_env: str | None = None,
+    concurrency: int | None = None,
+    timeout: float | None = None,
+    max_cost: float | None = None,
     data_dir: _Path | None = None,
     encoding: str | None = None,
     columns: str | None = None,
@@ -117,7 +125,19 @@ def evaluate(
     )
     folder = None if out is None else Path(out)
     datasets = open_datasets([fspath(name) for name in names], options)
-    job = Job(datasets, fspath(model), folder, options, ModelOptions(dtype, device))
+    settings = ModelOptions.given(
+        [model_arg] if isinstance(model_arg, str) else model_arg,
+        max_cost,
+        dtype=dtype,
+        device=device,
+        revision=revision,
+        trust_remote_code=trust_remote_code,
+        labels=labels,
+        api_key_env=api_key_env,
+        concurrency=concurrency,
+        timeout=timeout,
+    )
+    job = Job(datasets, fspath(model), folder, options, settings)
     return Run(job.folder, job.run(Observer()))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import groupby
 
 from triax.analysis.result import Tally
-from triax.core.requests import ModelInfo
+from triax.core.model import ModelInfo
 from triax.core.results import Score, Summary
 from triax.scoring.score import score_question
 from triax.store.store import Store

@@ -23,15 +23,19 @@ _TIMEOUT_SECONDS = 30
 class Remote:
     """A publisher's file at a fixed revision, on GitHub or in a data set on Hugging Face."""
 
-    repository: str
-    revision: str
     file: str
+    repository: str = ""
+    revision: str = ""
+    site: str = ""
+    """The address of the folder that holds it, if the publisher has a server of its own."""
     sha256: str = ""
     """If it is not known, the benchmark checks the file's contents itself."""
     megabytes: int | None = None
     on_github: bool = False
 
     def url(self, endpoint: str = _HUB) -> str:
+        if self.site:
+            return f"{self.site}/{self.file}"
         if self.on_github:
             return f"{_GITHUB}/{self.repository}/{self.revision}/{self.file}"
         return f"{endpoint}/datasets/{self.repository}/resolve/{self.revision}/{self.file}"
@@ -108,7 +112,7 @@ def _downloaded(
         checksum = f"(SHA-256 {remote.sha256}) " if remote.sha256 else ""
         raise TriaxError(
             f"Cannot download {benchmark} from {urlsplit(url).hostname}: {_cause(error)}.\n"
-            f"{'Get' if remote.on_github else mirror}\n  {remote.url()}\n"
+            f"{'Get' if remote.on_github or remote.site else mirror}\n  {remote.url()}\n"
             f"{checksum}another way and save it as\n  {kept}\n"
             f"Or {'unpack' if isinstance(remote, Archive) else 'save'} it so that this file "
             f"exists, and use --data-dir {folder.parent}:\n  {folder / wanted}"

@@ -91,8 +91,40 @@ def run(
     extract: Annotated[
         str | None, Option(metavar="REGEX", help="Read the answer from this pattern's last match.")
     ] = None,
-    dtype: Annotated[str, Option(metavar="T", help="auto, float32, bfloat16 or float16.")] = "auto",
-    device: Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
+    dtype: Annotated[
+        str | None, Option(metavar="T", help="auto, float32, bfloat16 or float16.")
+    ] = None,
+    device: Annotated[
+        str | None, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")
+    ] = None,
+    revision: Annotated[
+        str | None, Option(metavar="NAME", help="A branch, tag or commit on the Hub.")
+    ] = None,
+    trust_remote_code: Annotated[
+        bool, Option("--trust-remote-code", help="Run the code that comes with a model.")
+    ] = False,
+    labels: Annotated[
+        str | None, Option(metavar="A,B,...", help="The names of a classifier's outputs, in order.")
+    ] = None,
+    model_arg: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="A model's setting, or a field for its API. Repeatable."),
+    ] = None,
+    api_key_env: Annotated[
+        str | None, Option(metavar="NAME", help="The environment variable that holds the key.")
+    ] = None,
+    concurrency: Annotated[
+        int | None, Option(metavar="N", help="The most requests at once; by default 16.")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="For one request; by default 300.")
+    ] = None,
+    max_cost: Annotated[
+        float | None, Option(metavar="AMOUNT", help="Stop when this command has spent that much.")
+    ] = None,
+    yes: Annotated[
+        bool, Option("--yes", "-y", help="Do not ask before many hosted requests.")
+    ] = False,
     seed: shared.Seed = 0,
     data_dir: shared.DataDir = None,
     encoding: shared.Encoding = None,
@@ -111,7 +143,7 @@ def run(
         from triax.cli import show
         from triax.cli.progress import watching
         from triax.core.criteria import Criteria
-        from triax.models.providers import ModelOptions
+        from triax.models.options import ModelOptions
         from triax.readers.settings import ReadSettings
         from triax.run.contest import Contest
         from triax.run.job import Job, open_datasets
@@ -142,7 +174,21 @@ def run(
                 encoding, columns, tuple(sheet or ()), answer_index, skip_bad_rows
             ),
         )
-        models, settings = list(dict.fromkeys(model)), ModelOptions(dtype, device)
+        models, settings = (
+            list(dict.fromkeys(model)),
+            ModelOptions.given(
+                model_arg or (),
+                max_cost,
+                dtype=dtype,
+                device=device,
+                revision=revision,
+                trust_remote_code=trust_remote_code,
+                labels=labels,
+                api_key_env=api_key_env,
+                concurrency=concurrency,
+                timeout=timeout,
+            ),
+        )
         if len(models) > 1:
             contest = Contest(data, models, out, options, settings)
             if dry_run:

@@ -1,6 +1,6 @@
 """A set of questions with all that is needed to ask them, whether a benchmark or a user's file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -35,6 +35,16 @@ class Layout:
     after_examples: str = ""
     template: str | None = None
     """A user's own, which takes the place of the labels."""
+
+
+@dataclass(frozen=True)
+class Cloze:
+    """How a masked model is asked."""
+
+    template: str
+    """With `{question}`, `{mask}` and perhaps `{context}`."""
+    words: Mapping[str, str]
+    """For each option's text."""
 
 
 LayoutKey: TypeAlias = tuple[str, Method]
@@ -75,6 +85,11 @@ class Dataset:
     """Those that differ from the publisher's."""
     departure: str = ""
     """Any other reason that these are not the published questions."""
+    method: Method | None = None
+    """The publisher's, which `--method auto` takes if the model can."""
+    cloze: Cloze | None = None
+    relations: Collection[str] | None = None
+    """If not all are sound for such questions, those that are."""
     protocol: str | None = None
     """The default of `--protocol`."""
     pass_marks: Mapping[str, float] = field(default_factory=dict)

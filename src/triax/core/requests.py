@@ -1,11 +1,12 @@
 """What a model sees and what it gives back. `kind` tells the stored forms apart."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import JsonValue
 
 from triax.core.digest import digest
+from triax.core.questions import Kind
 from triax.core.record import Record
 
 
@@ -13,6 +14,24 @@ class CaseName(NamedTuple):
     data: str
     id: str
     variant: str
+
+
+class Fields(Record):
+    """A question's parts, for a model that takes no prompt or needs more than one."""
+
+    kind: Kind
+    text: str
+    context: str = ""
+    """A passage, or the first of a pair of texts."""
+    choices: tuple[str, ...] = ()
+    """In the order of the request's continuations."""
+    language: str
+    cloze: str | None = None
+    """The benchmark's sentence for a masked model, with `{mask}` once in it."""
+    verbalisers: tuple[str, ...] = ()
+    """For each choice, the word that fills `cloze`."""
+    may_abstain: bool = False
+    """Whether the passage may hold no answer."""
 
 
 class _Prompted(Record):
@@ -24,6 +43,7 @@ class _Prompted(Record):
     system: str | None = None
     case: CaseName | None = None
     """Only for a model that looks its replies up by case."""
+    fields: Fields | None = None
 
     @property
     def prompt(self) -> str:
@@ -53,23 +73,31 @@ class GenerationRequest(_Prompted):
     """Tells apart requests that are sampled from the same prompt."""
 
 
-class Likelihoods(Record):
+class Answered(Record):
+    prompt_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+    """How long it took, in whatever batch it was part of."""
+    time_share: float | None = None
+    """Its share of the run's time, in which several requests are at work at once."""
+
+
+class Likelihoods(Answered):
     kind: Literal["likelihoods"] = "likelihoods"
     logprobs: tuple[float, ...]
     """For each continuation, summed over its tokens and normalised over the whole vocabulary."""
     greedy: tuple[bool, ...] | None = None
-    prompt_tokens: int | None = None
-    seconds: float | None = None
-    """This request's share of the time that its batch took."""
+    label_mass: float | None = None
+    """Where only the likeliest tokens are known: the probability of the labels among them."""
 
 
-class Generation(Record):
+class Generation(Answered):
     kind: Literal["generation"] = "generation"
     text: str
+    reasoning: str | None = None
     cut_off: bool = False
-    prompt_tokens: int | None = None
-    output_tokens: int | None = None
-    seconds: float | None = None
+    filtered: bool = False
+    """Whether the provider withheld the answer."""
 
 
 class TooLong(Record):
@@ -78,6 +106,7 @@ class TooLong(Record):
     kind: Literal["too_long"] = "too_long"
     tokens: int
     window: int
+    """Both are 0 if the model does not say."""
 
 
 class Failure(Record):
@@ -104,39 +133,3 @@ class Ask(Record):
     """`model` for the model under test, or else the name of a judge."""
     turn: int = 0
     sample: int = 0
-
-
-class ModelInfo(Record):
-    name: str
-    """As the user gave it."""
-    source: str
-    """The same wherever the command is run from, such as a folder's absolute path."""
-    identity: dict[str, JsonValue]
-    """All that can change a reply, apart from the request. `revision` names the weights."""
-    device: str | None = None
-    group: str | None = None
-    parameters: float | None = None
-
-
-class Model(Protocol):
-    """Making one is cheap: weights and connections wait for `load`."""
-
-    info: ModelInfo
-    answers_by_case: bool
-
-    def offers(self, case: CaseName) -> Collection[RequestKind]:
-        """The kinds of request that it can answer for this case."""
-
-    def has_chat_template(self) -> bool: ...
-
-    def takes_variants(self) -> bool:
-        """False if it can answer only the originals, as a recording of those can."""
-
-    def exact_prompt(self, request: Request) -> str:
-        """The text that the model would read."""
-
-    def load(self) -> None:
-        """Get ready to answer, or raise `TriaxError`. A second call does nothing."""
-
-    def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
-        """Take keyed requests, and yield replies by key as they arrive, in any order."""

@@ -3,30 +3,41 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from triax.core.errors import TriaxError
-from triax.core.requests import Model
+from triax.core.errors import TriaxError, did_you_mean
+from triax.core.model import Model
+from triax.models.options import ModelOptions
 from triax.plugins import installed
-from triax.readers.config import read_config
+from triax.readers.config import ModelEntry, read_config
 
 _PROVIDER = re.compile(r"([A-Za-z][\w-]+):(.*)")  # Two letters or more, so that C:\ is a path.
-
-
-@dataclass(frozen=True)
-class ModelOptions:
-    dtype: str = "auto"
-    device: str = "auto"
 
 
 def open_model(name: str, options: ModelOptions) -> Model:
     """Checks the name and the options, and loads no weights."""
     entry = read_config().models.get(name)
-    if entry is None:
-        return _open(name, options)
-    model = _open(entry.model or name, options)
-    described = {"name": name, "group": entry.group, "parameters": entry.parameters}
-    model.info = model.info.model_copy(update=described)
+    options = options.over(entry or ModelEntry())
+    model = described(_open(options.entry.model or name, options), options)
+    if entry:
+        model.info = model.info.model_copy(update={"name": name})
+    return model
+
+
+def described(model: Model, options: ModelOptions) -> Model:
+    entry = options.entry
+    if options.max_cost is not None and not (model.is_hosted and options.prices):
+        raise TriaxError(
+            "--max-cost needs a hosted model with prices. Set input_price and output_price, for a "
+            "million tokens, in triax.toml or with --model-arg."
+        )
+    if entry.extra_body and not model.is_hosted:
+        key = next(iter(entry.extra_body))
+        raise TriaxError(
+            f"{model.info.name} has no setting {key}.{did_you_mean(key, ModelEntry.model_fields)} "
+            "Only a hosted model takes fields of its own."
+        )
+    update = {"group": entry.group, "parameters": entry.parameters, "prices": options.prices}
+    model.info = model.info.model_copy(update=update)
     return model
 
 
@@ -38,7 +49,8 @@ def _open(name: str, options: ModelOptions) -> Model:
     if entry is None:
         raise TriaxError(
             f"There is no model provider `{provider}:` here. Name a model on the Hugging Face Hub "
-            "(org/name), a folder that holds one, replay:FILE, or a model in triax.toml."
+            "(org/name), a folder that holds one, openai:NAME, anthropic:NAME, "
+            "python:FILE:NAME, replay:FILE, or a model in triax.toml."
         )
     make: Callable[[str, ModelOptions], Model] = entry.load()
     return make(name, options)

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
+from triax.core.model import Model, ModelInfo
 from triax.core.questions import ORIGINAL
 from triax.core.requests import (
     CaseName,
@@ -17,13 +18,12 @@ from triax.core.requests import (
     Generation,
     LikelihoodRequest,
     Likelihoods,
-    ModelInfo,
     Reply,
     Request,
     RequestKind,
 )
 from triax.core.text import folded
-from triax.models.providers import ModelOptions
+from triax.models.options import ModelOptions
 from triax.readers.text import numbered_rows, read_text
 from triax.store.files import home_expanded
 
@@ -35,7 +35,7 @@ _IMPOSSIBLE = -9999.0
 _Recorded: TypeAlias = dict[RequestKind, Likelihoods | Generation]
 
 
-class ReplayModel:
+class ReplayModel(Model):
     answers_by_case = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
@@ -57,15 +57,9 @@ class ReplayModel:
     def offers(self, case: CaseName) -> Collection[RequestKind]:
         return {kind for recorded in self._for(case).values() for kind in recorded}
 
-    def has_chat_template(self) -> bool:
-        return False
-
     def takes_variants(self) -> bool:
         same_question = (ORIGINAL, "prompt:", "method:")
         return not all(case.variant.startswith(same_question) for case in self._replies)
-
-    def exact_prompt(self, request: Request) -> str:
-        return request.prompt
 
     def load(self) -> None:
         if not self._claimed:

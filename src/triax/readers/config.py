@@ -6,7 +6,17 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationError,
+)
 
 from triax.core.errors import TriaxError, did_you_mean
 from triax.readers.text import read_text
@@ -23,6 +33,10 @@ def _counted(value: Any) -> Any:
     return float(found[1]) * _SCALES[found[2]] if found else value
 
 
+def _split(value: Any) -> Any:
+    return [name.strip() for name in re.split("[,，]", value)] if isinstance(value, str) else value
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -32,6 +46,30 @@ class ModelEntry(_Section):
     """By default, the entry's own name."""
     group: str | None = None
     parameters: Annotated[float | None, BeforeValidator(_counted), Field(gt=0)] = None
+
+    base_url: str | None = Field(None, validation_alias=AliasChoices("base_url", "address"))
+    api_key_env: str | None = None
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    input_price: NonNegativeFloat | None = None
+    """For a million tokens."""
+    output_price: NonNegativeFloat | None = None
+    requests_per_minute: PositiveFloat | None = Field(
+        None, validation_alias=AliasChoices("requests_per_minute", "rpm")
+    )
+    tokens_per_minute: PositiveFloat | None = Field(
+        None, validation_alias=AliasChoices("tokens_per_minute", "tpm")
+    )
+    concurrency: int | None = Field(None, ge=1, le=1000)
+    timeout: PositiveFloat = 300
+
+    dtype: str = "auto"
+    device: str = "auto"
+    device_map: str | None = None
+    revision: str | None = None
+    trust_remote_code: bool = False
+    labels: Annotated[tuple[str, ...], BeforeValidator(_split)] = ()
+    """The names of a classifier's outputs, in order."""
 
 
 class Config(_Section):

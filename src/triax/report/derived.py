@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from triax.analysis.summary import summarise
+from triax.core.model import ModelInfo
 from triax.core.record import Record
-from triax.core.requests import ModelInfo
 from triax.core.results import Summary
 from triax.report.page import page
 from triax.store.files import replacing

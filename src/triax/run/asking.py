@@ -5,14 +5,16 @@ from typing import Any, cast
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, Method
 from triax.core.errors import TriaxError
+from triax.core.model import Model
 from triax.core.questions import REPEAT, Case, Question
-from triax.core.requests import CaseName, GenerationRequest, LikelihoodRequest, Model, Request
+from triax.core.requests import CaseName, Fields, GenerationRequest, LikelihoodRequest, Request
 from triax.prompts import render
 from triax.prompts.layouts import Prompt
 from triax.run.options import Options
 
 _BRIEF_TOKENS = 256
 _LONG_TOKENS = 1024
+_HOSTED_TOKENS = 4096
 
 
 class Asking:
@@ -32,23 +34,34 @@ class Asking:
 
     def method(self, case: Case) -> Method:
         """The one asked for. Likelihoods can only pick one option, so other kinds are written."""
-        wanted, offered = self.wanted, self._model.offers(self.name(case))
-        picks_one = case.question.kind in ("single", "boolean")
+        model, wanted = self._model, self.wanted
+        offered, picks_one = (
+            model.offers(self.name(case)),
+            case.question.kind in ("single", "boolean"),
+        )
         option = f"--method {wanted}" if wanted else self._options.needs_writing
         if not option:
-            return "letter" if picks_one and "likelihood" in offered else "generate"
+            published = self._dataset.method
+            if published in WRITTEN and "generation" in offered:
+                return published
+            if not (picks_one and "likelihood" in offered):
+                return "generate"
+            return "text" if published == "text" and model.scores_any_text() else "letter"
         method = wanted if wanted and (picks_one or wanted in WRITTEN) else "generate"
-        if (
-            offered
-            and picks_one
-            and ("generation" if method in WRITTEN else "likelihood") not in offered
-        ):
-            has = "log-probabilities" if "likelihood" in offered else "text"
-            raise TriaxError(
-                f"{option} cannot be used: for question {case.question.id}, "
-                f"{self._model.info.name} has only {has}. Leave out {option.split()[0]}."
-            )
-        return method
+        needed = "generation" if method in WRITTEN else "likelihood"
+        if offered and picks_one and needed not in offered:
+            has = "only log-probabilities" if "likelihood" in offered else "only text"
+        elif method == "text" and not model.scores_any_text():
+            has = "the probabilities only of labels"
+        else:
+            return method
+        raise TriaxError(
+            f"{option} cannot be used: for question {case.question.id}, "
+            f"{model.info.name} has {has}. Leave out {option.split()[0]}."
+        )
+
+    def refusal(self, case: Case) -> str | None:
+        return self._model.refusal(self._fields(case)) if self._model.reads_fields else None
 
     def variant_method(self, case: Case, parents: Method) -> Method:
         """Its parent's, so that only the wording differs; unless a recording has another kind."""
@@ -57,13 +70,18 @@ class Asking:
         return parents if needed in offered or not offered else self.method(case)
 
     def chat(self, method: Method) -> bool:
-        if self._options.chat is None:
-            return method in WRITTEN and self._model.has_chat_template()
-        return self._options.chat
+        model, chosen = self._model, self._options.chat
+        if not model.takes_plain_text("generation" if method in WRITTEN else "likelihood"):
+            if chosen is False:
+                raise TriaxError(f"{model.info.name} answers only in a chat. Leave out --no-chat.")
+            return True
+        return method in WRITTEN and model.has_chat_template() if chosen is None else chosen
 
     def max_tokens(self, case: Case, method: Method) -> int:
         is_long = method == "cot" or case.question.kind == "open"
-        return self._options.max_tokens or (_LONG_TOKENS if is_long else _BRIEF_TOKENS)
+        usual = _LONG_TOKENS if is_long else _BRIEF_TOKENS
+        may_reason = self._model.is_hosted and self.chat(method)
+        return self._options.max_tokens or (_HOSTED_TOKENS if may_reason else usual)
 
     def examples(
         self, solved: Sequence[Question], case: Case, method: Method, alphabet: tuple[str, ...]
@@ -87,6 +105,7 @@ class Asking:
             "chat": chat,
             "system": options.system if chat else None,
             "case": self.name(case) if self._model.answers_by_case else None,
+            "fields": self._fields(case) if self._model.reads_fields else None,
         }
         if method not in WRITTEN:
             gap = "" if chat else layout.gap  # In a chat the answer opens a turn of its own.
@@ -104,6 +123,22 @@ class Asking:
 
     def name(self, case: Case) -> CaseName:
         return CaseName(self._dataset.name, case.question.id, case.variant)
+
+    def _fields(self, case: Case) -> Fields:
+        question, cloze = case.question, self._dataset.cloze
+        choices = render.options(case, self.prompt.layout(case, "text", has_examples=False), "text")
+        if cloze and not set(choices) <= set(cloze.words):
+            cloze = None
+        parts = {"question": question.text.strip(), "context": question.context.strip()}
+        return Fields(
+            kind=question.kind,
+            text=question.text,
+            context=question.context,
+            choices=choices,
+            language=question.language,
+            cloze=cloze and cloze.template.format(mask="{mask}", **parts),
+            verbalisers=tuple(cloze.words[choice] for choice in choices) if cloze else (),
+        )
 
     def _opening(self, case: Case, layout: Layout, chat: bool) -> str:
         system = f"{self._options.system}\n\n" if self._options.system and not chat else ""

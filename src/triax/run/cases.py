@@ -22,14 +22,17 @@ class Cases:
         self.selection = Selection.parse(
             default_variants if options.variants is None else options.variants
         )
+        self._sound = dataset.relations
         self._aliases = read_glossary(options.glossary) if options.glossary else []
-        self._setting = Setting(
-            options.seed, Glossary(self._aliases), "text" not in options.methods[:1]
-        )
+        method = next((each for each in options.methods[:1] if each != "auto"), dataset.method)
+        self._setting = Setting(options.seed, Glossary(self._aliases), method != "text")
 
     def __iter__(self) -> Iterator[list[Case]]:
         """For each question: the original, and then its variants."""
-        return (self.selection.cases(question, self._setting) for question in self.questions)
+        return (
+            self.selection.cases(question, self._setting, self._sound)
+            for question in self.questions
+        )
 
     @cached_property
     def signature(self) -> dict[str, JsonValue]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from triax.core.comparison import Comparison
 from triax.core.digest import digest
-from triax.models.providers import ModelOptions
+from triax.models.options import ModelOptions
 from triax.report.comparing import check_free, compare_folders, write_comparison
 from triax.run.job import Job, Observer, open_datasets
 from triax.run.options import Options

@@ -10,10 +10,12 @@ from triax.benchmarks.catalogue import open_data
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
+from triax.core.model import Model, ModelInfo
 from triax.core.questions import ORIGINAL
-from triax.core.requests import Model, ModelInfo, Request, TooLong
+from triax.core.requests import Request, TooLong
 from triax.core.results import Summary, Task
-from triax.models.providers import ModelOptions, open_model
+from triax.models.options import ModelOptions
+from triax.models.providers import open_model
 from triax.readers.bank import refuse_bad_rows
 from triax.readers.sources import HUB
 from triax.report.derived import write_derived

@@ -8,8 +8,9 @@ from pydantic import JsonValue
 
 from triax.core.dataset import WRITTEN, Account, Dataset, Method
 from triax.core.errors import TriaxError
+from triax.core.model import Model
 from triax.core.questions import LABELS, ORIGINAL, REPEAT, Case
-from triax.core.requests import Ask, Model, Reply, TooLong
+from triax.core.requests import Ask, Reply, TooLong
 from triax.core.results import Task
 from triax.prompts.demonstrations import Demonstrations
 from triax.prompts.layouts import Prompt
@@ -36,6 +37,8 @@ class Planner:
         self._asking, self._alternatives = _askings(
             dataset, options, model, protocol, self._families[0][0]
         )
+        if model.reads_fields:
+            self._families = [self._within_reach(f, dataset, model) for f in self._families]
         self._methods = [self._asking.method(first) for first, *_ in self._families]
         if protocol and set(self._methods) != {"letter"}:
             raise TriaxError(
@@ -46,11 +49,18 @@ class Planner:
         is_sampled_once = bool(options.sampling_temperature) and options.samples == 1
         self._repeats = is_sampled_once and not model.answers_by_case
         shots = dataset.default_shots if options.shots is None else options.shots
+        if not model.reads_prompts:
+            if options.shots or self._alternatives or options.needs_writing:
+                raise TriaxError(
+                    f"{model.info.name} reads no prompt and writes no text, so leave out --shots, "
+                    "--samples, --confidence and any second --prompt or --method."
+                )
+            shots = 0
         self._demonstrations = Demonstrations(dataset, shots, options.seed)
         account = dataset.account or Account()
         self.task = Task(
             name=dataset.name,
-            method=self._asking.wanted or "letter",
+            method=self._asking.wanted or ("text" if "text" in self._methods else "letter"),
             extract=options.extract,
             shots=shots,
             average=dataset.average,
@@ -104,6 +114,20 @@ class Planner:
                     case = original.model_copy(update={"variant": name, "skips": {}})
                     yield case, self._fitted(other, case, other.method(case), stored)
 
+    def _within_reach(self, family: list[Case], dataset: Dataset, model: Model) -> list[Case]:
+        """Less the variants that the model cannot answer, and those that depend on them."""
+        original, *variants = family
+        if reason := self._asking.refusal(original):
+            raise TriaxError(
+                f"{model.info.name} cannot answer question {original.question.id} of "
+                f"{dataset.name}: {reason}"
+            )
+        kept = {ORIGINAL: original}
+        for case in variants:
+            if case.parent in (None, *kept) and not self._asking.refusal(case):
+                kept[case.variant] = case
+        return list(kept.values())
+
     def _asks(
         self, asking: Asking, case: Case, method: Method, examples: Sequence[str]
     ) -> list[Ask]:
@@ -123,7 +147,7 @@ class Planner:
             if not isinstance(reply, TooLong):
                 return asks
             # A token is at least a byte, so this drops no example that would have fitted.
-            excess = reply.tokens - reply.window
+            excess = max(1, reply.tokens - reply.window)
             while examples and excess > 0:
                 excess -= len(examples.pop().encode())
 

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from triax.core.errors import TriaxError
-from triax.core.requests import ModelInfo
+from triax.core.model import ModelInfo
 from triax.core.results import FORMAT_VERSION
 from triax.store.store import Store
 

@@ -9,8 +9,9 @@ from typing import Annotated, TypeAlias
 from pydantic import Field, TypeAdapter
 
 from triax.core.digest import digest
+from triax.core.model import ModelInfo
 from triax.core.questions import Case
-from triax.core.requests import Ask, Failure, ModelInfo, Reply, Request
+from triax.core.requests import Ask, Failure, Reply, Request
 from triax.core.results import SCORING_VERSION, Task
 
 PlannedCases: TypeAlias = Iterable[tuple[Case, Sequence[Ask]]]

@@ -1,6 +1,6 @@
 """`--variants`: which relations, and a question's cases under them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, get_args
 
@@ -45,13 +45,17 @@ class Selection:
         chosen = [name for name in known if name in names]
         return cls(",".join(chosen), [known[name] for name in chosen])
 
-    def cases(self, question: Question, setting: Setting) -> list[Case]:
+    def cases(
+        self, question: Question, setting: Setting, sound: Collection[str] | None = None
+    ) -> list[Case]:
         """The original, and then its variants. They depend on no other question."""
         item, original = Item(question), Case.original(question)
         variants, skips = [], {}
         seen = {_as_seen(original)}
         for relation in self.relations:
             try:
+                if sound is not None and relation.name not in sound:
+                    raise Skip("it could change the answer to such a question")
                 variants += list(self._variants(relation, item, setting, seen))
             except Skip as skip:
                 skips[relation.name] = str(skip)

@@ -1,13 +1,14 @@
 """A local model as the rest of triax sees it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from triax.core.errors import TriaxError
-from triax.core.requests import CaseName, ModelInfo, Reply, Request, RequestKind
-from triax.models.providers import ModelOptions
+from triax.core.model import Model, ModelInfo
+from triax.core.requests import Reply, Request
+from triax.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
@@ -18,9 +19,7 @@ if TYPE_CHECKING:
 _ENGINE_VERSION = 1
 
 
-class LocalModel:
-    answers_by_case = False
-
+class LocalModel(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
         if not all(map(find_spec, ("torch", "transformers"))):
             raise TriaxError(
@@ -33,8 +32,8 @@ class LocalModel:
         # Only now, so that a wrong name is refused without the wait for torch.
         from triax.models.local.hardware import choose_device, choose_dtype
 
-        self._device = choose_device(options.device)
-        self._dtype = choose_dtype(options.dtype, self._device, self._source.stored_dtype)
+        self._device = choose_device(options.entry.device)
+        self._dtype = choose_dtype(options.entry.dtype, self._device, self._source.stored_dtype)
         self._engine: Engine | None = None
         self.info = ModelInfo(
             name=name,
@@ -47,14 +46,8 @@ class LocalModel:
             device=str(self._device),
         )
 
-    def offers(self, case: CaseName) -> Collection[RequestKind]:
-        return ("likelihood", "generation")
-
     def has_chat_template(self) -> bool:
         return bool(self._tokenizer.chat_template)
-
-    def takes_variants(self) -> bool:
-        return True
 
     def exact_prompt(self, request: Request) -> str:
         if not request.chat:

@@ -1,0 +1,87 @@
+"""What triax needs of a model. A provider overrides the defaults that do not fit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+
+from pydantic import Field, JsonValue
+
+from triax.core.record import Record
+from triax.core.requests import CaseName, Fields, Reply, Request, RequestKind
+
+
+class Prices(Record):
+    """For a million tokens, in any one currency."""
+
+    input: float
+    output: float
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        return (tokens_in * self.input + tokens_out * self.output) / 1e6
+
+
+class ModelInfo(Record):
+    name: str
+    """As the user gave it."""
+    source: str
+    """The same wherever the command is run from, such as a folder's absolute path."""
+    identity: dict[str, JsonValue]
+    """All that can change a reply, apart from the request. `revision` names the weights."""
+    device: str | None = None
+    group: str | None = None
+    parameters: float | None = None
+    prices: Prices | None = None
+    findings: dict[str, JsonValue] = Field(default_factory=dict)
+    """What asking it has shown of its abilities. The run folder remembers them."""
+    load_seconds: float | None = None
+    peak_memory: int | None = None
+    """In bytes."""
+
+
+class Model(ABC):
+    """Making one is cheap: weights and connections wait for `load`."""
+
+    info: ModelInfo
+    answers_by_case = False
+    """Whether it looks its replies up, and so needs `Request.case`."""
+    reads_fields = False
+    """Whether it needs `Request.fields`, as a model that takes no prompt does."""
+    reads_prompts = True
+    """If not, demonstrations and wordings of the prompt would mean nothing to it."""
+    is_hosted = False
+
+    def offers(self, case: CaseName) -> Collection[RequestKind]:
+        """The kinds of request that it can answer for this case."""
+        return ("likelihood", "generation")
+
+    def refusal(self, fields: Fields) -> str | None:
+        """For one that reads fields: why it cannot answer this question, and what to do."""
+        return None
+
+    def scores_any_text(self) -> bool:
+        """False if it gives the likelihood only of a label."""
+        return True
+
+    def has_chat_template(self) -> bool:
+        return False
+
+    def takes_plain_text(self, kind: RequestKind) -> bool:
+        """False if it can answer this kind of request only as a turn in a chat."""
+        return True
+
+    def takes_variants(self) -> bool:
+        """False if it can answer only the originals, as a recording of those can."""
+        return True
+
+    def exact_prompt(self, request: Request) -> str:
+        """The text that the model would read."""
+        return request.prompt
+
+    def probe(self, first: Callable[[], Request]) -> None:  # noqa: B027
+        """Set `info.findings`, if it has none. `first` is the first question, to be written."""
+
+    def load(self) -> None:  # noqa: B027
+        """Get ready to answer, or raise `TriaxError`. A second call does nothing."""
+
+    @abstractmethod
+    def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
+        """Take keyed requests, and yield replies by key as they arrive, in any order."""
