@@ -6,7 +6,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 READY := .venv/ready
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test test-server lint bench
 
 setup: $(READY)
 
@@ -28,6 +28,17 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest
 
+# llama.cpp comes from conda-forge, through micromamba.
+SERVER := .venv/llama/bin/llama-server
+$(SERVER): | $(READY)
+	micromamba create --yes --quiet --prefix $(CURDIR)/.venv/llama --channel conda-forge 'llama.cpp=*=cpu*'
+
+.venv/smol.gguf: | $(READY)
+	$(BIN)/python tests/gguf_of.py HuggingFaceTB/SmolLM2-135M-Instruct $@
+
+test-server: $(READY) $(SERVER) .venv/smol.gguf
+	$(BIN)/python tests/serve.py $(SERVER) .venv/smol.gguf
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -36,3 +47,4 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python bench/speed.py
+	$(BIN)/python bench/hosted.py

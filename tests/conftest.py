@@ -4,6 +4,7 @@ from pathlib import Path
 from threading import Thread
 from types import SimpleNamespace
 
+import mock_api
 import pytest
 import tiny
 from hypothesis import settings
@@ -78,3 +79,13 @@ def server():
         Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
         yield SimpleNamespace(url=f"http://127.0.0.1:{http.server_port}", files=files, asked=asked)
         http.shutdown()
+
+
+@pytest.fixture
+def api(monkeypatch):
+    """`mock_api.Api`, with none of the user's own keys or addresses in reach."""
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
+    with mock_api.Api() as server:
+        yield server
+        server.shutdown()

@@ -12,6 +12,7 @@ from triax.core.criteria import Criteria
 from triax.core.errors import TriaxError
 from triax.core.results import Result, Score, Summary
 from triax.models.options import ModelOptions
+from triax.models.providers import as_model
 from triax.readers.settings import ReadSettings
 from triax.report.comparing import compare_folders, write_comparison
 from triax.report.derived import write_derived
@@ -51,8 +52,9 @@ class Run:
 
 def evaluate(
     data: _Path | Sequence[_Path],
-    model: _Path,
+    model: object,
     *,
+    tokenizer: object = None,
     out: _Path | None = None,
     shots: int | None = None,
     limit: int | None = None,
@@ -92,6 +94,7 @@ def evaluate(
 ) -> Run:
     """Do what `triax run` does, with the same options. The same call again resumes.
 
+    `model` may also be a function, or a loaded transformers model with its `tokenizer`.
     Raises `TriaxError` for bad input. Requests that fail are counted in each result's `counts`.
     """
     names = [data] if isinstance(data, str | PathLike) else data
@@ -137,7 +140,7 @@ def evaluate(
         concurrency=concurrency,
         timeout=timeout,
     )
-    job = Job(datasets, fspath(model), folder, options, settings)
+    job = Job(datasets, as_model(model, tokenizer, settings), folder, options)
     return Run(job.folder, job.run(Observer()))
 
 

@@ -16,6 +16,7 @@ from triax.stats.proportion import proportion
 from triax.stats.resampling import Flags
 
 _UNDEFINED = math.nan
+_REFUSALS = (Unreadable.REFUSED.value, Unreadable.FILTERED.value)
 
 
 class Outcome(NamedTuple):
@@ -85,9 +86,7 @@ def _outcome(variants: Sequence[tuple[Case, Score]], scores: Mapping[str, Score]
         lost=_mean([bool(parent.correct) and not own.correct for parent, own in pairs]),
         gained=_mean([bool(own.correct) and not parent.correct for parent, own in pairs]),
         all_right=all(s.correct is not False for s in every) if is_complete else _UNDEFINED,
-        refused=_mean(
-            [own.reason == Unreadable.REFUSED.value for _, own in pairs if own.response is not None]
-        ),
+        refused=_mean([own.reason in _REFUSALS for _, own in pairs if own.response is not None]),
     )
 
 

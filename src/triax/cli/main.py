@@ -12,7 +12,7 @@ import typer
 from typer import Argument, Option
 
 from triax.cli import options as shared
-from triax.core.errors import TriaxError
+from triax.core.errors import StoppedError, TriaxError
 
 GATE_FAILED = 1
 BAD_INPUT = 2
@@ -38,7 +38,8 @@ def run(
             "--model",
             "-m",
             metavar="MODEL",
-            help="org/name on Hugging Face, a folder, replay:FILE, or a name in triax.toml. "
+            help="org/name on Hugging Face, a folder, openai:NAME[@URL], anthropic:NAME[@URL], "
+            "python:FILE:NAME, replay:FILE, or a name in triax.toml. "
             "Repeat it to compare models.",
         ),
     ],
@@ -144,6 +145,7 @@ def run(
         from triax.cli.progress import watching
         from triax.core.criteria import Criteria
         from triax.models.options import ModelOptions
+        from triax.models.providers import open_model
         from triax.readers.settings import ReadSettings
         from triax.run.contest import Contest
         from triax.run.job import Job, open_datasets
@@ -193,13 +195,13 @@ def run(
             contest = Contest(data, models, out, options, settings)
             if dry_run:
                 return show.dry_run(contest.jobs, as_json=as_json)
-            compared, has_failures = contest.run(watching)
+            compared, has_failures = contest.run(lambda: watching(asks_first=not yes))
             show.comparison(contest.folder, compared, as_json=as_json)
             return _finish(show.unmet_by_any(gates, compared), has_failures)
-        job = Job(open_datasets(data, options), models[0], out, options, settings)
+        job = Job(open_datasets(data, options), open_model(models[0], settings), out, options)
         if dry_run:
             return show.dry_run([job], as_json=as_json)
-        with watching() as observer:
+        with watching(asks_first=not yes) as observer:
             summary = job.run(observer)
         show.results(job.folder, summary, as_json=as_json)
         return _finish(show.unmet(gates, summary), summary.has_failures)
@@ -328,6 +330,9 @@ def _exit_codes(interrupted: str = "") -> Iterator[None]:
     try:
         with showing_log():
             yield
+    except StoppedError as error:
+        say(f"Stopped: {error} {interrupted}", "red")
+        raise typer.Exit(REQUESTS_FAILED) from None
     except TriaxError as error:
         say(f"Error: {error}", "red")
         raise typer.Exit(BAD_INPUT) from None

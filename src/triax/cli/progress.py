@@ -1,23 +1,27 @@
 """A progress bar on a terminal, and a plain line now and then in a log."""
 
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from triax.cli.console import messages, say
-from triax.cli.show import plan_line
+from triax.cli.show import outlay_line, plan_line
 from triax.run.job import Observer, TaskPlan
 
 _SECONDS_BETWEEN_LINES = 10
+_MANY_REQUESTS = 1000
 
 
 @contextmanager
-def watching() -> Iterator[Observer]:
+def watching(*, asks_first: bool) -> Iterator[Observer]:
+    on_plan = partial(_say_plan, asks_first=asks_first)
     if not messages.is_interactive:
-        yield Observer(_say_plan, _Lines())
+        yield Observer(on_plan, _Lines())
         return
     columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
     bar = Progress("Asking", *columns, console=messages, redirect_stdout=False)
@@ -30,15 +34,22 @@ def watching() -> Iterator[Observer]:
         bar.start()
 
     try:
-        yield Observer(_say_plan, advance)
+        yield Observer(on_plan, advance)
     finally:
         bar.stop()
 
 
-def _say_plan(folder: Path, plans: Sequence[TaskPlan]) -> None:
+def _say_plan(folder: Path, plans: Sequence[TaskPlan], *, asks_first: bool) -> None:
     say(f"Model: {plans[0].model}")
     for plan in plans:
         say(plan_line(plan))
+    if sum(plan.outlay.calls for plan in plans if plan.outlay) > _MANY_REQUESTS:
+        say(outlay_line(plans), "yellow")
+        say("To ask less, use --limit N or --variants none. --max-cost sets a ceiling.", "yellow")
+        if asks_first and sys.stdin.isatty() and messages.is_terminal:
+            messages.print("Go on? (--yes skips this) [y/N] ", end="", markup=False)
+            if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+                raise KeyboardInterrupt
 
 
 class _Lines:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 from rich.text import Text
@@ -82,6 +83,20 @@ def plan_line(plan: TaskPlan) -> str:
     return line
 
 
+def outlay_line(plans: Sequence[TaskPlan]) -> str:
+    def total(name: str) -> Any:
+        return sum(getattr(plan.outlay, name) or 0 for plan in plans)
+
+    line = (
+        f"Estimate: {total('calls'):,} requests, about {total('input_tokens'):,} tokens in and "
+        f"{total('output_tokens'):,} out (at most {total('most_output_tokens'):,}, if it reasons). "
+    )
+    if any(plan.outlay and plan.outlay.cost is not None for plan in plans):
+        likely, most = (wording.amount(total(name)) for name in ("cost", "most_cost"))
+        return line + f"Cost: about {likely} (at most {most})."
+    return line + "For the cost, set input_price and output_price."
+
+
 def dry_run(jobs: Sequence[Job], *, as_json: bool) -> None:
     plans = [_planned(job, job.dry_run(), as_json=as_json) for job in jobs]
     if as_json:
@@ -99,6 +114,7 @@ def _planned(job: Job, plans: Sequence[TaskPlan], *, as_json: bool) -> dict[str,
             "variants": plan.variants,
             "variant_requests": plan.variant_requests,
             "unanswered": plan.unanswered,
+            "estimate": plan.outlay,
             "prompt": model.exact_prompt(plan.first),
             "continuations": getattr(plan.first, "continuations", None),
         }
@@ -106,6 +122,10 @@ def _planned(job: Job, plans: Sequence[TaskPlan], *, as_json: bool) -> dict[str,
     }
     first = described[plans[0].task.name]
     lines = [f"Model: {model.info.name}", f"Run folder: {folder}", *map(plan_line, plans)]
+    if model.is_hosted:
+        lines.append(outlay_line(plans))
+    if model.is_hosted and not model.info.findings:
+        lines.append("The endpoint has not been tried. If it gives probabilities, a run uses them.")
     lines += ["", "The first prompt:", str(first["prompt"])]
     if first["continuations"]:
         lines += ["", f"Scored after it: {to_json(first['continuations']).decode()}"]

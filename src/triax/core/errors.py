@@ -8,6 +8,10 @@ class TriaxError(Exception):
     """Something the user can put right. The message says what, where and what to do."""
 
 
+class StoppedError(TriaxError):
+    """The model has stopped answering. The same command goes on from here."""
+
+
 def did_you_mean(name: str, known: Iterable[str], prefix: str = "") -> str:
     """A sentence, with a space before it, that offers the nearest known name; or nothing."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

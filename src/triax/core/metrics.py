@@ -74,6 +74,16 @@ METRICS = {
     "protocol.accuracy": Metric("the protocol's accuracy, on its test half"),
     "protocol.e_rate": Metric("answered E, I don't know"),
     "protocol.f_rate": Metric("answered F, none of the above"),
+    "label_mass": Metric("the labels' share of the first token's probability"),
+    "efficiency.latency_p50": Metric("seconds for a reply, median", False),
+    "efficiency.latency_p95": Metric("seconds for a reply, 95th percentile", False),
+    "efficiency.requests": Metric("requests answered", False),
+    "efficiency.throughput": Metric("requests answered in a second", False),
+    "efficiency.tokens_in": Metric("tokens read", False),
+    "efficiency.tokens_out": Metric("tokens written", False),
+    "efficiency.cost": Metric("cost, in the currency of the prices", False),
+    "efficiency.load_time": Metric("seconds to load the model", False),
+    "efficiency.peak_memory": Metric("peak memory, in bytes", False),
     "mean_win_rate": Metric("in a comparison: other models beaten, over benchmarks"),
 }
 

@@ -76,6 +76,10 @@ class Model(ABC):
         """The text that the model would read."""
         return request.prompt
 
+    def calls(self, request: Request) -> int:
+        """How often its prompt is sent, and paid for."""
+        return 1
+
     def probe(self, first: Callable[[], Request]) -> None:  # noqa: B027
         """Set `info.findings`, if it has none. `first` is the first question, to be written."""
 

@@ -66,6 +66,7 @@ class Score(Record):
     consistent: bool | None = Field(default=None, exclude_if=is_none)
     """Whether a variant's answer, mapped back, is that of its `parent`."""
     response: str | None = None
+    reasoning: str | None = Field(default=None, exclude_if=is_none)
     logprobs: tuple[float, ...] | None = Field(default=None, exclude_if=is_none)
     confidence: float | None = Field(default=None, exclude_if=is_none)
     """As the model stated it."""

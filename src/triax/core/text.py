@@ -45,3 +45,13 @@ def _converter(direction: str) -> Callable[[str], str]:
 
     convert: Callable[[str], str] = OpenCC(direction).convert
     return convert
+
+
+def well_formed(text: str) -> str:
+    """Without half surrogate pairs, which JSON allows and UTF-8 does not."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def likely_tokens(text: str) -> int:
+    """With no tokenizer at hand: a token is about four bytes, of English or of Chinese."""
+    return -(-len(text.encode("utf-8", "replace")) // 4)

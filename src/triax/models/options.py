@@ -31,7 +31,9 @@ class ModelOptions:
             if path[0] not in ModelEntry.model_fields:
                 _check_for_the_body(first)
                 path.insert(0, "extra_body")
-            nested = _decoded(value) if path[0] == "extra_body" or path == ["headers"] else value
+            nested: Any = (
+                _decoded(value) if path[0] == "extra_body" or path == ["headers"] else value
+            )
             for name in reversed(path):
                 nested = {name: nested}
             values = _merged(values, nested)

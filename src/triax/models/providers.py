@@ -3,9 +3,11 @@
 import os
 import re
 from collections.abc import Callable
+from typing import Any
 
 from triax.core.errors import TriaxError, did_you_mean
 from triax.core.model import Model
+from triax.models.function import from_callable
 from triax.models.options import ModelOptions
 from triax.plugins import installed
 from triax.readers.config import ModelEntry, read_config
@@ -17,13 +19,30 @@ def open_model(name: str, options: ModelOptions) -> Model:
     """Checks the name and the options, and loads no weights."""
     entry = read_config().models.get(name)
     options = options.over(entry or ModelEntry())
-    model = described(_open(options.entry.model or name, options), options)
+    model = _described(_open(options.entry.model or name, options), options)
     if entry:
         model.info = model.info.model_copy(update={"name": name})
     return model
 
 
-def described(model: Model, options: ModelOptions) -> Model:
+def as_model(given: object, tokenizer: object, options: ModelOptions) -> Model:
+    """A name, a loaded transformers model, or a function."""
+    if isinstance(given, str | os.PathLike):
+        return open_model(os.fspath(given), options)
+    if hasattr(given, "config") and hasattr(given, "state_dict"):
+        from triax.models.local.model import from_loaded
+
+        loaded: Any = (given, tokenizer)
+        return _described(from_loaded(loaded[0], loaded[1], options), options)
+    if callable(given):
+        return _described(from_callable(given, options), options)
+    raise TriaxError(
+        f"`model` takes one name, function or transformers model, not {type(given).__name__}. "
+        "For several, call `evaluate` with each, and then `compare`."
+    )
+
+
+def _described(model: Model, options: ModelOptions) -> Model:
     entry = options.entry
     if options.max_cost is not None and not (model.is_hosted and options.prices):
         raise TriaxError(

@@ -22,7 +22,7 @@ from triax.core.requests import (
     Request,
     RequestKind,
 )
-from triax.core.text import folded
+from triax.core.text import folded, well_formed
 from triax.models.options import ModelOptions
 from triax.readers.text import numbered_rows, read_text
 from triax.store.files import home_expanded
@@ -121,7 +121,7 @@ class ReplayModel(Model):
             raise ValueError("its response must be text")
         # An empty cell beside logprobs is no reply; on its own, it is an empty one.
         if response is not None and (response != "" or not replies):
-            text = str(response).encode("utf-8", "replace").decode()
+            text = well_formed(str(response))
             cut_off = fields.get("finish_reason") in ("length", "max_tokens")
             replies["generation"] = Generation(text=text, cut_off=cut_off)
 

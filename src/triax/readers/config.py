@@ -47,7 +47,7 @@ class ModelEntry(_Section):
     group: str | None = None
     parameters: Annotated[float | None, BeforeValidator(_counted), Field(gt=0)] = None
 
-    base_url: str | None = Field(None, validation_alias=AliasChoices("base_url", "address"))
+    base_url: str | None = Field(default=None, validation_alias=AliasChoices("base_url", "address"))
     api_key_env: str | None = None
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
@@ -55,12 +55,12 @@ class ModelEntry(_Section):
     """For a million tokens."""
     output_price: NonNegativeFloat | None = None
     requests_per_minute: PositiveFloat | None = Field(
-        None, validation_alias=AliasChoices("requests_per_minute", "rpm")
+        default=None, validation_alias=AliasChoices("requests_per_minute", "rpm")
     )
     tokens_per_minute: PositiveFloat | None = Field(
-        None, validation_alias=AliasChoices("tokens_per_minute", "tpm")
+        default=None, validation_alias=AliasChoices("tokens_per_minute", "tpm")
     )
-    concurrency: int | None = Field(None, ge=1, le=1000)
+    concurrency: int | None = Field(default=None, ge=1, le=1000)
     timeout: PositiveFloat = 300
 
     dtype: str = "auto"

@@ -39,6 +39,12 @@ def summary_blocks(summary: Summary, *, brief: bool) -> Iterator[Block]:
         if result.relations:
             yield from _robustness(result, brief)
         yield from _uncertainty(result, brief)
+        if spent := wording.efficiency(result.metrics):
+            yield Line(f"\nEfficiency: {spent}.")
+        if mass := result.metrics.get("label_mass"):
+            yield Line(
+                f"The labels held {wording.number(mass.value)} of the first token's probability."
+            )
         yield from (Line(note, "note") for note in result.notes)
         if not brief:
             yield Line("Signature", "heading")

@@ -38,6 +38,35 @@ def with_bounds(estimate: Estimate | None, is_share: bool = True) -> str:
     )
 
 
+def amount(value: float) -> str:
+    return (
+        f"{value:,.0f}"
+        if value >= 100 or value == int(value)
+        else f"{value:.2f}"
+        if value >= 1
+        else f"{value:.2g}"
+    )
+
+
+def efficiency(metrics: Mapping[str, Estimate]) -> str:
+    forms = {
+        "latency_p50": "{} s a reply",
+        "latency_p95": "{} s at the 95th percentile",
+        "throughput": "{} replies a second",
+        "tokens_in": "{} tokens in",
+        "tokens_out": "{} out",
+        "cost": "cost {}",
+        "load_time": "loaded in {} s",
+        "peak_memory": "{} MB at the peak",
+    }
+    values = {name: metrics[f"efficiency.{name}"].value for name in forms}
+    return ", ".join(
+        forms[name].format(amount(value / 1e6 if name == "peak_memory" else value))
+        for name, value in values.items()
+        if value is not None
+    )
+
+
 def points(value: float | None) -> str:
     return "none" if value is None else f"{100 * value:+z.1f}"
 

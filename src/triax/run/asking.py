@@ -51,7 +51,9 @@ class Asking:
         needed = "generation" if method in WRITTEN else "likelihood"
         if offered and picks_one and needed not in offered:
             has = "only log-probabilities" if "likelihood" in offered else "only text"
-        elif method == "text" and not model.scores_any_text():
+        elif method == "text" and (
+            not model.scores_any_text() or (model.is_hosted and self._options.chat)
+        ):
             has = "the probabilities only of labels"
         else:
             return method
@@ -136,7 +138,7 @@ class Asking:
             context=question.context,
             choices=choices,
             language=question.language,
-            cloze=cloze and cloze.template.format(mask="{mask}", **parts),
+            cloze=cloze.template.format(mask="{mask}", **parts) if cloze else None,
             verbalisers=tuple(cloze.words[choice] for choice in choices) if cloze else (),
         )
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from triax.core.comparison import Comparison
 from triax.core.digest import digest
 from triax.models.options import ModelOptions
+from triax.models.providers import open_model
 from triax.report.comparing import check_free, compare_folders, write_comparison
 from triax.run.job import Job, Observer, open_datasets
 from triax.run.options import Options
@@ -27,7 +28,12 @@ class Contest:
         """Finds every model first, so that a wrong name costs no run."""
         datasets, parent = open_datasets(data, options), home_expanded(out) if out else None
         self.jobs = [
-            Job(datasets, model, parent and parent / _folder_name(model), options, model_options)
+            Job(
+                datasets,
+                open_model(model, model_options),
+                parent and parent / _folder_name(model),
+                options,
+            )
             for model in models
         ]
         self._folders = [job.folder for job in self.jobs]
@@ -39,6 +45,10 @@ class Contest:
     ) -> tuple[Comparison, bool]:
         """The comparison, and whether any request failed."""
         has_failures = False
+        for job in self.jobs:
+            job.probe()
+            _ = job.planners
+        del job
         while self.jobs:
             with watching() as observer:
                 has_failures |= self.jobs.pop(0).run(observer).has_failures

@@ -2,8 +2,11 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from triax.benchmarks.catalogue import open_data
@@ -12,15 +15,14 @@ from triax.core.digest import digest
 from triax.core.errors import TriaxError
 from triax.core.model import Model, ModelInfo
 from triax.core.questions import ORIGINAL
-from triax.core.requests import Request, TooLong
+from triax.core.requests import Answered, Reply, Request, TooLong
 from triax.core.results import Summary, Task
-from triax.models.options import ModelOptions
-from triax.models.providers import open_model
 from triax.readers.bank import refuse_bad_rows
 from triax.readers.sources import HUB
 from triax.report.derived import write_derived
+from triax.run.estimate import Outlay
 from triax.run.options import Options
-from triax.run.planning import Planner, Stored
+from triax.run.planning import Planner, Stored, first_request
 from triax.store.files import home_expanded
 from triax.store.folder import reading, writing
 from triax.store.store import Store
@@ -40,6 +42,8 @@ class TaskPlan:
     """Of `requests`, those that only variants need."""
     unanswered: int
     first: Request
+    outlay: Outlay | None
+    """For a hosted model."""
 
 
 @dataclass(frozen=True)
@@ -71,37 +75,56 @@ def open_datasets(data: Sequence[str], options: Options) -> list[Dataset]:
 
 class Job:
     def __init__(
-        self,
-        datasets: Sequence[Dataset],
-        model: str,
-        out: Path | None,
-        options: Options,
-        model_options: ModelOptions,
+        self, datasets: Sequence[Dataset], model: Model, out: Path | None, options: Options
     ) -> None:
-        """Finds the model, and writes nothing to the run folder."""
-        self.model: Model = open_model(model, model_options)
-        self.folder = home_expanded(out) if out else _default_folder(datasets, self.model.info)
-        self._planners = [Planner(dataset, options, self.model) for dataset in datasets]
+        """Asks the model nothing, and writes nothing to the run folder."""
+        self.model, self._datasets, self._options = model, datasets, options
+        self.folder = home_expanded(out) if out else _default_folder(datasets, model.info)
+        with reading(self.folder) as store:
+            if store and (earlier := store.model()):
+                _check_same_model(self.folder, earlier, model.info)
+                _recall(model, earlier)
+
+    def probe(self) -> None:
+        self.model.probe(lambda: first_request(self._datasets[0], self._options, self.model))
+
+    @cached_property
+    def planners(self) -> list[Planner]:
+        """Raises `TriaxError` if the model cannot do the work."""
+        return [Planner(dataset, self._options, self.model) for dataset in self._datasets]
 
     def dry_run(self) -> list[TaskPlan]:
+        if not self.model.is_hosted:
+            self.probe()
         with reading(self.folder) as store:
             return self._survey(store)
 
     def run(self, observer: Observer) -> Summary:
+        self.probe()
+        _ = self.planners  # So that what cannot be done leaves no folder.
         with writing(self.folder) as store:
+            if earlier := store.model():
+                _refuse_another_model(self.folder, earlier, self.model.info)
             plans = self._survey(store)
             observer.on_plan(self.folder, plans)
             if any(plan.unanswered for plan in plans):
-                self.model.load()  # First, so that a model which fails leaves the last plan alone.
+                self._load()  # First, so that a model which fails leaves the last plan alone.
             self._ask_until_done(store, observer)
             return write_derived(self.folder, store, self.model.info)
 
+    def _load(self) -> None:
+        started = time.perf_counter()
+        self.model.load()
+        if self.model.info.device:
+            seconds = time.perf_counter() - started
+            self.model.info = self.model.info.model_copy(update={"load_seconds": seconds})
+
     def _ask_until_done(self, store: Store, observer: Observer) -> None:
         asked: set[str] = set()  # So that a failed request waits for the next run.
-        done = total = 0
+        done = total = skipped = 0
         plan_again = True
         while plan_again:
-            plan = [(planner.task, planner.plan(store.reply)) for planner in self._planners]
+            plan = [(planner.task, planner.plan(store.reply)) for planner in self.planners]
             store.save_plan(self.model.info, plan)
             keys = [key for key in store.unanswered() if key not in asked]
             if not keys:
@@ -110,27 +133,50 @@ class Job:
             total = max(total, done + len(keys))
             plan_again = False
             observer.on_progress(done, total)
-            for replies in self.model.answer((key, store.request(key)) for key in keys):
-                store.save_replies(replies)
-                too_long = sum(isinstance(reply, TooLong) for reply in replies.values())
-                plan_again |= too_long > 0
-                done += len(replies) - too_long
-                observer.on_progress(done, total)
-        if done < total:
-            observer.on_progress(total, total)  # The rest were skipped.
+            with closing(self._timed((key, store.request(key)) for key in keys)) as batches:
+                for replies in batches:
+                    store.save_replies(replies, self.model.info)
+                    too_long = sum(isinstance(reply, TooLong) for reply in replies.values())
+                    plan_again |= too_long > 0
+                    done, skipped = done + len(replies) - too_long, skipped + too_long
+                    observer.on_progress(done, total)
+        if done < total <= done + skipped:
+            observer.on_progress(total, total)
+
+    def _timed(self, requests: Iterable[tuple[str, Request]]) -> Generator[Mapping[str, Reply]]:
+        """All the time since the last replies is shared among the next, waits and failures too."""
+        last = time.perf_counter()
+        for replies in self.model.answer(requests):
+            answered = {key: r for key, r in replies.items() if isinstance(r, Answered)}
+            if not answered or self.model.answers_by_case:
+                yield replies
+                continue
+            now = time.perf_counter()
+            share, last = {"time_share": (now - last) / len(answered)}, now
+            yield {**replies, **{key: r.model_copy(update=share) for key, r in answered.items()}}
 
     def _survey(self, store: Store | None) -> list[TaskPlan]:
-        if store and (earlier := store.model()):
-            _check_same_model(self.folder, earlier, self.model.info)
         stored: Stored = store.reply if store else lambda key: None
-        return [_survey(self.model, planner, stored) for planner in self._planners]
+        return [_survey(self.model, planner, stored) for planner in self.planners]
 
 
 def _survey(model: Model, planner: Planner, stored: Stored) -> TaskPlan:
     _, [first, *_] = next(planner.plan(stored))
     keys: dict[bool, list[list[str]]] = {True: [], False: []}
-    for case, asks in planner.plan(stored):
-        keys[case.variant == ORIGINAL].append([ask.key for ask in asks])
+    unanswered: set[str] = set()
+
+    def to_make() -> Iterator[tuple[Request, bool]]:
+        for case, asks in planner.plan(stored):
+            keys[case.variant == ORIGINAL].append([ask.key for ask in asks])
+            is_long = case.question.kind == "open" or "cot" in (
+                planner.task.method,
+                case.variant[-3:],
+            )
+            for ask in (a for a in asks if a.key not in unanswered and stored(a.key) is None):
+                unanswered.add(ask.key)
+                yield ask.request, is_long
+
+    outlay = Outlay.of(to_make(), model)
     originals, variants = ({key for some in keys[side] for key in some} for side in (True, False))
     distinct = originals | variants
     return TaskPlan(
@@ -140,12 +186,19 @@ def _survey(model: Model, planner: Planner, stored: Stored) -> TaskPlan:
         requests=len(distinct),
         variants=len(keys[False]),
         variant_requests=len(variants - originals),
-        unanswered=sum(stored(key) is None for key in distinct),
+        unanswered=len(unanswered),
+        outlay=outlay if model.is_hosted else None,
         first=first.request,
     )
 
 
-def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> None:
+def _recall(model: Model, earlier: ModelInfo) -> None:
+    if earlier.identity == model.info.identity:
+        kept = earlier.model_dump(include={"findings", "load_seconds", "peak_memory"})
+        model.info = model.info.model_copy(update=kept)
+
+
+def _refuse_another_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> None:
     """New weights in the same place pass, and get new keys. So do the same weights, moved."""
     same_weights = earlier.identity["revision"] == model.identity["revision"]
     if earlier.source != model.source and not same_weights:
@@ -153,6 +206,10 @@ def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> Non
             f"{folder} holds a run of another model, {earlier.source}. "
             f"Choose another --out for {model.name}."
         )
+
+
+def _check_same_model(folder: Path, earlier: ModelInfo, model: ModelInfo) -> None:
+    _refuse_another_model(folder, earlier, model)
     if changed := [k for k, value in model.identity.items() if earlier.identity.get(k) != value]:
         _log.warning("The model's %s is not the last run's, so it is asked afresh.", changed[0])
 
@@ -164,5 +221,8 @@ def _default_folder(datasets: Sequence[Dataset], model: ModelInfo) -> Path:
         for d in datasets
     ]
     data = "+".join(d.name if d.published else Path(d.name).stem for d in datasets)
-    names = [re.sub(r"[^\w.+]+", "-", name)[:36] for name in (data, Path(model.source).name)]
+    names = [
+        re.sub(r"[^\w.+]+", "-", name)[:36]
+        for name in (data, Path(model.source.partition("@http")[0]).name)
+    ]
     return Path("runs", "_".join([*names, digest(sources, model.source)[:6]]))

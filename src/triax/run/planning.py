@@ -10,7 +10,7 @@ from triax.core.dataset import WRITTEN, Account, Dataset, Method
 from triax.core.errors import TriaxError
 from triax.core.model import Model
 from triax.core.questions import LABELS, ORIGINAL, REPEAT, Case
-from triax.core.requests import Ask, Reply, TooLong
+from triax.core.requests import Ask, Reply, Request, TooLong
 from triax.core.results import Task
 from triax.prompts.demonstrations import Demonstrations
 from triax.prompts.layouts import Prompt
@@ -19,6 +19,7 @@ from triax.run.asking import Asking
 from triax.run.cases import Cases
 from triax.run.options import Options
 from triax.run.protocol import as_in_uncertainty_bench
+from triax.run.sampling import sample
 
 Stored: TypeAlias = Callable[[str], Reply | None]
 
@@ -132,7 +133,7 @@ class Planner:
         self, asking: Asking, case: Case, method: Method, examples: Sequence[str]
     ) -> list[Ask]:
         count = 1 if case.question.kind == "open" else self._samples
-        requests = (asking.request(case, method, examples, sample) for sample in range(count))
+        requests = (asking.request(case, method, examples, n) for n in range(count))
         return [
             Ask(key=request.key(self._identity), request=request, shots=len(examples), sample=n)
             for n, request in enumerate(requests)
@@ -200,3 +201,16 @@ def _askings(
                 )
             del others[name]  # A recording of one of the protocol's prompts.
     return Asking(dataset, options, model, prompt, method), others
+
+
+def first_request(dataset: Dataset, options: Options, model: Model) -> Request:
+    """As it would be put to a model that gives only text."""
+    prompt = Prompt(
+        options.prompts[0] if options.prompts else "official", dataset, under_protocol=False
+    )
+    asking = Asking(dataset, options, model, prompt, "auto")
+    case = Case.original(sample(dataset.questions, options.limit, options.seed)[0])
+    shots = dataset.default_shots if options.shots is None else options.shots
+    solved = Demonstrations(dataset, shots, options.seed).before(case.question)
+    method: Method = "cot" if "cot" in options.methods[:1] else "generate"
+    return asking.request(case, method, asking.examples(solved, case, method, LABELS), 0)

@@ -69,14 +69,19 @@ def score_case(task: Task, case: Case, ask: Ask, reply: Reply | None) -> Score:
         case Failure():
             outcome = {"status": "failed", "reason": reply.message}
         case TooLong():
-            reason = f"too long: {reply.tokens:,} tokens, and the model takes {reply.window:,}"
+            sizes = f": {reply.tokens:,} tokens, and the model takes {reply.window:,}"
+            reason = "too long" + (sizes if reply.window else " for the model")
             # An original is asked again with fewer demonstrations. A variant keeps its parent's.
             is_final = ask.shots == 0 or not (case.variant == ORIGINAL or case.is_alternative)
             outcome = {"status": "skipped" if is_final else "failed", "reason": reason}
         case Likelihoods():
             outcome = _by_likelihood(task, case, ask, reply)
         case Generation():
-            outcome = {"response": reply.text, **_by_reading(task, case, reply)}
+            outcome = {
+                "response": reply.text,
+                "reasoning": reply.reasoning,
+                **_by_reading(task, case, reply),
+            }
     question = case.question
     if case.variant == ORIGINAL:
         checksum = digest(question.context, question.text, question.choices, question.gold)[:12]
@@ -120,6 +125,7 @@ def _by_reading(task: Task, case: Case, reply: Generation) -> dict[str, Any]:
     # The confidence follows the answer, so a reply that reached it has a whole answer.
     cut_off = reply.cut_off and stated is None
     answer = final_answer(case, text, cut_off=cut_off, pattern=task.extract)
+    answer = Unreadable.FILTERED if reply.filtered else answer
     is_multi = question.kind == "multi"
     if isinstance(answer, Unreadable):
         credit = 0.0 if is_multi else None

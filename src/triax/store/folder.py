@@ -138,6 +138,8 @@ def _locked(folder: Path) -> Iterator[None]:
 def _write_ahead(database: sqlite3.Connection) -> Iterator[None]:
     """A write-ahead log lets others read during a run. Afterwards the run is one file again."""
     database.execute("PRAGMA journal_mode = WAL")
+    # A killed process loses nothing. A power cut may lose the last replies, but never the file.
+    database.execute("PRAGMA synchronous = NORMAL")
     try:
         yield
     finally:

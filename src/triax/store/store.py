@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Annotated, TypeAlias
@@ -35,7 +36,7 @@ class Store:
         with self._database:
             for table in ("settings", "tasks", "cases", "asks"):
                 execute(f"DELETE FROM {table}")
-            execute("INSERT INTO settings VALUES ('model', ?)", (model.model_dump_json(),))
+            self._save_model(model)
             for number, (task, cases) in enumerate(plan):
                 execute("INSERT INTO tasks VALUES (?, ?)", (number, task.model_dump_json()))
                 for position, (case, asks) in enumerate(cases):
@@ -48,9 +49,11 @@ class Store:
                             (number, position, ask.role, ask.turn, ask.sample, ask.shots, ask.key),
                         )
 
-    def save_replies(self, replies: Mapping[str, Reply]) -> None:
+    def save_replies(self, replies: Mapping[str, Reply], model: ModelInfo) -> None:
+        """With the model, since asking it teaches us more of it."""
         execute = self._database.execute
         with self._database:
+            self._save_model(model)
             for key, reply in replies.items():
                 row = (key, reply.model_dump_json())
                 execute("DELETE FROM failures WHERE key = ?", (key,))
@@ -76,12 +79,18 @@ class Store:
         return digest(tasks, answered, SCORING_VERSION)[:12]
 
     def unanswered(self) -> list[str]:
-        """The keys of the plan's requests that have no reply, each once, in the data's order."""
+        """The keys of the plan's requests that have no reply, each once.
+
+        Those with the same prefix come together, so that it is computed or cached once.
+        """
         rows = self._database.execute(
-            "SELECT key FROM asks WHERE key NOT IN (SELECT key FROM replies) "
-            "ORDER BY task, position"
+            "SELECT key, prefix FROM asks JOIN requests USING (key) "
+            "WHERE key NOT IN (SELECT key FROM replies) ORDER BY task, position"
         )
-        return list(dict.fromkeys(key for (key,) in rows))
+        by_prefix: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for key, prefix in rows:
+            by_prefix[prefix][key] = None
+        return [key for keys in by_prefix.values() for key in keys]
 
     def request(self, key: str) -> Request:
         record, prefix = self._database.execute(
@@ -113,6 +122,11 @@ class Store:
                 Ask(key=key, request=request, shots=shots, role=role, turn=turn, sample=sample),
                 _REPLY.validate_json(reply) if reply else None,
             )
+
+    def _save_model(self, model: ModelInfo) -> None:
+        self._database.execute(
+            "REPLACE INTO settings VALUES ('model', ?)", (model.model_dump_json(),)
+        )
 
     def _prefix(self, id: str) -> str:
         query = "SELECT text FROM prefixes WHERE id = ?"

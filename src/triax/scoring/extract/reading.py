@@ -11,6 +11,7 @@ class Unreadable(Enum):
     NONE = "no answer was found"
     CUT_OFF = "cut off before the answer"
     REFUSED = "it declines to answer"
+    FILTERED = "the provider withheld the answer"
     HEDGED = "it gives more than one answer"
     OTHER_UNIT = "its answer is in a unit of another kind"
     NOT_AN_OPTION = "its answer is not one of the options"

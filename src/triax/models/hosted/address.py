@@ -1,0 +1,122 @@
+"""Where a hosted model is, and which key may go there."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, urlsplit
+
+from triax.core.errors import TriaxError
+from triax.readers.config import ModelEntry
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class Vendor(NamedTuple):
+    name: str
+    url: str
+
+    @property
+    def key_variable(self) -> str:
+        return f"{self.name.upper()}_API_KEY"
+
+    @property
+    def url_variable(self) -> str:
+        return f"{self.name.upper()}_BASE_URL"
+
+
+@dataclass(frozen=True)
+class Address:
+    model: str
+    url: str
+    query: Mapping[str, str]
+    vendor: Vendor
+    is_vendors: bool
+    """Whether the vendor's own variables are meant for this address."""
+    key_variable: str | None
+    _headers: Mapping[str, str] = field(repr=False)
+
+    @classmethod
+    def of(cls, name: str, entry: ModelEntry, vendor: Vendor) -> Self:
+        found = re.fullmatch(r"(.*?)@((?i:https?)://.*|[\w.\[\]:-]+(?::\d+|/).*)", name)
+        model, own = found.groups() if found else (name, entry.base_url)
+        if not model.strip():
+            raise TriaxError(f"Name the model, as in {vendor.name}:NAME or {vendor.name}:NAME@URL.")
+        chosen = os.environ.get(vendor.url_variable) or vendor.url
+        url, query = _parsed(own or chosen)
+        homes = (_bare(each).lower() for each in (chosen, vendor.url))
+        is_vendors = url.lower() in homes
+        variable = entry.api_key_env or (vendor.key_variable if is_vendors else None)
+        if entry.api_key_env and not re.fullmatch(r"[A-Za-z_]\w{0,63}", entry.api_key_env):
+            raise TriaxError("--api-key-env takes the name of a variable, and not the key itself.")
+        return cls(model.strip(), url, query, vendor, is_vendors, variable, entry.headers)
+
+    def key(self) -> str | None:
+        key = os.environ.get(self.key_variable or "", "").strip()
+        is_optional = self.key_variable == self.vendor.key_variable and self.url != self.vendor.url
+        if self.key_variable and not key and not is_optional:
+            # What looks like no variable's name may be the key itself.
+            name = self.key_variable if self.key_variable.isupper() else "that --api-key-env names"
+            raise TriaxError(f"Set the environment variable {name} to your key for {self.url}.")
+        return _sendable(key, "The key") or None
+
+    def headers(self) -> dict[str, str]:
+        """`${NAME}` in a value stands for that environment variable."""
+
+        def value_of(found: re.Match[str]) -> str:
+            if found[1] not in os.environ:
+                raise TriaxError(f"Set the environment variable {found[1]}, which a header needs.")
+            return os.environ[found[1]].strip()
+
+        return {
+            _sendable(name, "A header"): _sendable(_VARIABLE.sub(value_of, value), "A header")
+            for name, value in self._headers.items()
+        }
+
+    def without_secrets(self, text: str) -> str:
+        """Servers quote what they were sent, whole or with its middle starred."""
+        secrets = [self.key() or "", *(w for v in self.headers().values() for w in v.split()[-1:])]
+        for secret in (secret for secret in secrets if len(secret) >= 6):
+            text = text.replace(secret, "[key]")
+        return re.sub(r"[\w-]{0,20}\*{4,}[\w-]{0,20}", "[key]", text)
+
+    def key_advice(self) -> str:
+        if self.key():
+            return f"Check the key in {self.key_variable}."
+        if self.is_vendors:
+            return f"No key was sent: set {self.key_variable}."
+        return (
+            f"No key was sent, since {self.vendor.key_variable} goes only to its vendor or to "
+            f"{self.vendor.url_variable}. Put this address's key in an environment variable, and "
+            "name that with --api-key-env NAME."
+        )
+
+
+def _bare(url: str) -> str:
+    return re.sub(r"(/chat/completions|/v1/messages)?/*(\?.*)?$", "", url.strip(), count=1)
+
+
+def _parsed(url: str) -> tuple[str, dict[str, str]]:
+    try:
+        parts = urlsplit(url.strip())
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_whole = False
+    if not is_whole or re.search(r"\s", url.strip()):
+        raise TriaxError(
+            "A model's address looks like https://host/v1 or http://localhost:8000/v1."
+        )
+    query = dict(parse_qsl(parts.query))
+    if "@" in parts.netloc or set(query) - {"api-version"}:
+        raise TriaxError(
+            "A model's address is stored with its results, so it may hold no password, and no "
+            "query but api-version. Use --api-key-env, or `headers` in triax.toml."
+        )
+    return _bare(url), query
+
+
+def _sendable(text: str, what: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise TriaxError(f"{what} has a character that cannot be sent. Copy it again.")
+    return text

@@ -1,0 +1,240 @@
+"""What all hosted models share: probing once, keeping to a budget, and knowing when to stop."""
+
+import json
+import logging
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any, ClassVar
+
+from pydantic import JsonValue
+
+from triax.core.errors import StoppedError
+from triax.core.model import Model, ModelInfo
+from triax.core.requests import (
+    CaseName,
+    Failure,
+    Generation,
+    GenerationRequest,
+    Reply,
+    Request,
+    RequestKind,
+)
+from triax.core.text import likely_tokens
+from triax.models.hosted.address import Address, Vendor
+from triax.models.hosted.caller import Body, Caller, fatal
+from triax.models.hosted.dialect import Dialect
+from triax.models.hosted.faults import Fault
+from triax.models.hosted.traffic import Traffic
+from triax.models.options import ModelOptions
+from triax.models.pump import Pump
+
+_log = logging.getLogger(__name__)
+
+PROBE = "Which of these is a fruit?\nA. apple\nB. stone\nReply with only the letter.\nAnswer:"
+_GREETING = GenerationRequest(prefix="", body=PROBE, chat=True, max_tokens=32)
+_CONCURRENCY = 16
+_FAILURES_IN_A_ROW = 8
+_HARMLESS = re.compile(
+    r"host|accept.*|connection|content-.*|user-agent|x-stainless-.*|anthropic-version"
+)
+_SECRET_FIELD = re.compile(r"(?i)(key|secret|password|[_-]token|^token)$")
+
+
+class HostedModel(Model):
+    is_hosted = True
+    vendor: ClassVar[Vendor]
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self._options, entry = options, options.entry
+        self._address = address = Address.of(name, entry, self.vendor)
+        self._concurrency = entry.concurrency or _CONCURRENCY
+        self._spent = 0.0
+        where = f"{address.model}@{address.url}"
+        shown = {k: "[key]" if _SECRET_FIELD.search(k) else v for k, v in entry.extra_body.items()}
+        self.info = ModelInfo(
+            name=f"{self.vendor.name}:{name}",
+            source=f"{self.vendor.name}:{where}",
+            identity={"revision": where, "extra_body": shown},
+        )
+
+    def offers(self, case: CaseName) -> Collection[RequestKind]:
+        if not self.info.findings:
+            return ()  # Not known, as in a dry run.
+        return ["likelihood", "generation"] if self._finding("logprobs") else ["generation"]
+
+    def scores_any_text(self) -> bool:
+        return self._finding("logprobs") == "prompt"
+
+    def has_chat_template(self) -> bool:
+        return True
+
+    def takes_plain_text(self, kind: RequestKind) -> bool:
+        return (
+            self.scores_any_text() if kind == "likelihood" else bool(self._finding("completions"))
+        )
+
+    def exact_prompt(self, request: Request) -> str:
+        return request.prompt.strip() if request.chat else request.prompt
+
+    def probe(self, first: Callable[[], Request]) -> None:
+        if self.info.findings:
+            return
+        with self._connected() as (pump, caller):
+            try:
+                pump.run(self._ask(caller, "0" * 8, _GREETING))
+            except Fault as fault:
+                if fault.cause != "filtered" and fault.tokens == (0, 0):
+                    raise fatal(fault, self._address) from None
+            self._remember(pump.run(self._abilities(caller)))
+
+    def load(self) -> None:
+        self._address.key()
+
+    def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
+        with self._connected() as (pump, caller):
+            in_a_row = most_written = 0
+            dearest: float | None = None
+            prices, budget = self.info.prices, self._options.max_cost
+
+            def has_room(request: Request, at_work: int) -> bool:
+                nonlocal dearest
+                if at_work >= self._concurrency or not (budget and prices):
+                    return at_work < self._concurrency
+                # Each request at work is taken to cost as much as the dearest so far.
+                own = prices.of(self.calls(request) * likely_tokens(request.prompt), most_written)
+                paid = self._spent + prices.of(*caller.tokens_paid)
+                fits = paid + (at_work + 1) * max(own, dearest or 0) <= budget
+                if not (fits or at_work):
+                    _log.warning("Stopping at --max-cost %g, with %.6g spent.", budget, paid)
+                return fits and (dearest is not None or not at_work)
+
+            async def ask(key: str, request: Request) -> Reply:
+                return await self._reply(caller, key, request)
+
+            for replies in pump.replies(requests, ask, has_room):
+                self._remember({})
+                yield replies
+                for reply in replies.values():
+                    is_down = isinstance(reply, Failure) and reply.cause != "rejected"
+                    in_a_row = in_a_row + 1 if is_down else 0
+                    tokens = [getattr(reply, n, 0) or 0 for n in ("prompt_tokens", "output_tokens")]
+                    most_written = max(most_written, tokens[1])
+                    dearest = max(dearest or 0, prices.of(*tokens)) if prices else None
+                if in_a_row >= _FAILURES_IN_A_ROW:
+                    pump.run(self._check_it_is_up(caller))
+                    in_a_row = 0
+
+    async def _reply(self, caller: Caller, key: str, request: Request) -> Reply:
+        try:
+            return await self._ask(caller, key, request)
+        except Fault as fault:
+            if fault.cause == "too_long":
+                return fault.too_long()
+            if fault.cause == "filtered":
+                return Generation(text="", filtered=True, prompt_tokens=0, output_tokens=0)
+            if fault.cause in ("key", "balance", "missing") or fault.status == 403:
+                raise fatal(fault, self._address) from None
+            status = f"{fault.status}: " if fault.status else ""
+            return Failure(cause=fault.cause, message=status + fault.message[:300])
+
+    async def _check_it_is_up(self, caller: Caller) -> None:
+        """Else a few questions that always fail would bar the rest for ever."""
+        try:
+            await self._ask(caller, "0" * 8, _GREETING, tries=2)
+        except Fault as fault:
+            raise StoppedError(str(fatal(fault, self._address))) from None
+
+    def _finding(self, name: str) -> JsonValue:
+        return self.info.findings.get(name)
+
+    def _remember(self, found: Mapping[str, JsonValue]) -> None:
+        findings = {
+            **self.info.findings,
+            **found,
+            "adapted": self._dialect.model_dump(exclude_defaults=True),
+        }
+        if findings != self.info.findings:
+            self.info = self.info.model_copy(update={"findings": findings})
+
+    @contextmanager
+    def _connected(self) -> Iterator[tuple[Pump, Caller]]:
+        entry, address = self._options.entry, self._address
+        self._dialect = Dialect.model_validate(self._finding("adapted") or {})
+        key = address.key()
+        ours = (self._key_headers(key) if key else {}) | address.headers()
+
+        async def set_headers(request: Any) -> None:
+            # The SDKs add credentials from the environment, which are only for their vendors.
+            for name in [] if address.is_vendors and key else list(request.headers):
+                if not _HARMLESS.fullmatch(name):
+                    del request.headers[name]
+            request.headers.update(ours)
+
+        sdk, make = self._sdk()
+        client = make(
+            api_key=key or "none",
+            base_url=address.url,
+            default_query=address.query,
+            max_retries=0,
+            timeout=sdk.Timeout(None, connect=min(entry.timeout, 5)),
+            http_client=sdk.DefaultAsyncHttpxClient(
+                event_hooks={"request": [set_headers]}, follow_redirects=False
+            ),
+        )
+        traffic = Traffic(self._concurrency, entry.requests_per_minute, entry.tokens_per_minute)
+
+        async def send(route: str, body: Body) -> Any:
+            return await self._send(sdk, client, route, body)
+
+        caller = Caller(address, send, self._dialect, traffic, entry.timeout, entry.extra_body)
+        with Pump() as pump:
+            try:
+                yield pump, caller
+            finally:
+                pump.cancel()
+                pump.run(client.close())
+                self._spent += self.info.prices.of(*caller.tokens_paid) if self.info.prices else 0
+
+    async def _send(self, sdk: ModuleType, client: Any, route: str, body: Body) -> Any:
+        """As plain JSON: compatible servers stray from the vendor's types in many small ways."""
+        import httpx2
+
+        try:
+            if not body.get("stream"):
+                return await client.post(route, body=body, cast_to=object)
+            events = await client.post(
+                route, body=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
+            )
+            async with events:
+                return self._joined([event async for event in events])
+        except sdk.APIStatusError as error:
+            raise Fault.of(error.status_code, error.body, error.response.headers) from None
+        except (sdk.APIConnectionError, httpx2.TransportError) as error:
+            cause = error.__cause__ or error
+            raise Fault("unreachable", str(cause) or type(cause).__name__) from None
+        except sdk.APIError as error:
+            raise Fault.of(200, error.body or error.message, {}) from None
+        except (json.JSONDecodeError, LookupError, TypeError, AttributeError, UnicodeError):
+            raise Fault("empty", "the reply is not in the API's form") from None
+
+    @abstractmethod
+    def _sdk(self) -> tuple[ModuleType, Callable[..., Any]]:
+        """The vendor's library, which is slow to import, and its client's class."""
+
+    @abstractmethod
+    def _key_headers(self, key: str) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _joined(self, events: list[Any]) -> Any:
+        """A stream, as the one reply that it would otherwise have been."""
+
+    @abstractmethod
+    async def _ask(
+        self, caller: Caller, key: str, request: Request, *, tries: int = 0
+    ) -> Reply: ...
+
+    async def _abilities(self, caller: Caller) -> dict[str, JsonValue]:
+        return {"logprobs": None}
