@@ -1,1 +1,1 @@
-"""Causal language models on this machine, through transformers."""
+"""Models on this machine, through transformers."""

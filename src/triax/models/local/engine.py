@@ -19,21 +19,16 @@ from triax.core.requests import (
     TooLong,
 )
 from triax.models.local.generating import Written, rows_for, write_packed, write_plain
-from triax.models.local.hardware import is_out_of_memory
+from triax.models.local.hardware import REQUESTS_AT_ONCE, is_out_of_memory, tokens_per_pass
 from triax.models.local.limits import Limits
 from triax.models.local.packing import packs
 from triax.models.local.passes import run_packs, run_plain
-from triax.models.local.spans import NOT_FINITE, Likelihood, Span
+from triax.models.local.spans import NOT_FINITE, OUT_OF_MEMORY, Likelihood, Span
 from triax.models.local.tokenizing import Encoder
 from triax.models.local.writer import Assignment
 
 _log = logging.getLogger(__name__)
 
-# Requests are tokenised and sorted this many at a time, which bounds memory.
-_REQUESTS_AT_ONCE = 1024
-
-# A larger pass multiplies matrices faster, but spends more on attention that is masked away.
-_TOKENS_PER_PASS = {"cpu": 512, "mps": 1024, "cuda": 2048}
 _SLOTS_PER_TOKEN = 16
 
 _Work = TypeVar("_Work", Span, Assignment)
@@ -48,24 +43,15 @@ class Engine:
         self._encoder = encoder
         self._limits = limits
         self._ends = ends
-        self._max_tokens = _TOKENS_PER_PASS[model.device.type]
+        self._max_tokens = tokens_per_pass(model.device)
         self._said_why_plain = False
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
         stream = iter(requests)
-        while some := dict(islice(stream, _REQUESTS_AT_ONCE)):
+        while some := dict(islice(stream, REQUESTS_AT_ONCE)):
             to_score = {key: r for key, r in some.items() if isinstance(r, LikelihoodRequest)}
             to_write = {key: r for key, r in some.items() if isinstance(r, GenerationRequest)}
-            started = time.perf_counter()
-            for replies in filter(None, chain(self._score(to_score), self._write(to_write))):
-                share = {"seconds": (time.perf_counter() - started) / len(replies)}
-                yield {
-                    key: reply
-                    if isinstance(reply, TooLong | Failure)
-                    else reply.model_copy(update=share)
-                    for key, reply in replies.items()
-                }
-                started = time.perf_counter()
+            yield from filter(None, chain(self._score(to_score), self._write(to_write)))
 
     def _score(self, requests: Mapping[str, LikelihoodRequest]) -> Iterator[Mapping[str, Reply]]:
         window = self._limits.window
@@ -74,15 +60,23 @@ class Engine:
         yield {key: TooLong(tokens=n, window=window) for key, n in lengths.items() if n > window}
 
         known: dict[Span, Likelihood | Failure] = {}
+        seconds = dict.fromkeys(spans, 0.0)
+        started = time.perf_counter()
         for outcomes in self._run(
             [span for key, some in spans.items() if lengths[key] <= window for span in some],
             lambda some: run_packs(self._model, packs(some, self._max_tokens, self._limits.slots)),
             lambda some: run_plain(self._model, some, self._max_tokens),
         ):
+            if not outcomes:
+                continue  # A part of a long prompt, whose time counts for what ends next.
+            took = time.perf_counter() - started
             known.update(outcomes)
             touched = dict.fromkeys(span.key for span in outcomes)
+            for key in touched:
+                seconds[key] += took
             done = [key for key in touched if all(span in known for span in spans[key])]
-            yield {key: _likelihoods(spans[key], known) for key in done}
+            yield {key: _likelihoods(spans[key], known, seconds[key]) for key in done}
+            started = time.perf_counter()
 
     def _write(self, requests: Mapping[str, GenerationRequest]) -> Iterator[Mapping[str, Reply]]:
         window = self._limits.window
@@ -159,11 +153,12 @@ def _give_up_longest(left: dict[_Work, None]) -> Mapping[_Work, Failure]:
     longest = [each for each in left if each.longest >= least]
     for each in longest:
         del left[each]
-    message = "out of memory even in the smallest batch; try fewer --shots or --dtype bfloat16"
-    return dict.fromkeys(longest, Failure(cause="out_of_memory", message=message))
+    return dict.fromkeys(longest, OUT_OF_MEMORY)
 
 
-def _likelihoods(spans: Sequence[Span], known: Mapping[Span, Likelihood | Failure]) -> Reply:
+def _likelihoods(
+    spans: Sequence[Span], known: Mapping[Span, Likelihood | Failure], seconds: float
+) -> Reply:
     likelihoods = []
     for outcome in (known[span] for span in spans):
         if isinstance(outcome, Failure):
@@ -175,4 +170,5 @@ def _likelihoods(spans: Sequence[Span], known: Mapping[Span, Likelihood | Failur
         logprobs=tuple(each.logprob for each in likelihoods),
         greedy=tuple(each.greedy for each in likelihoods),
         prompt_tokens=spans[0].start,
+        seconds=seconds,
     )

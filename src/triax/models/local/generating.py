@@ -85,11 +85,11 @@ def write_plain(
     for assignment in ordered:
         # A row that has ended is still fed, so all must have room for as many tokens.
         if batch and (len(batch) == rows_at_once or assignment.budget != batch[0].budget):
-            yield _write_batch(model, batch)
+            yield write_batch(model, batch)
             batch = []
         batch.append(assignment)
     if batch:
-        yield _write_batch(model, batch)
+        yield write_batch(model, batch)
 
 
 def rows_for(max_tokens: int) -> int:
@@ -122,7 +122,13 @@ def _has_room(
 
 
 @torch.inference_mode()
-def _write_batch(model: PreTrainedModel, batch: Sequence[Assignment]) -> Written:
+def write_batch(
+    model: PreTrainedModel, batch: Sequence[Assignment], opening: Sequence[int] = ()
+) -> Written:
+    """`opening` is what the decoder of an encoder-decoder model reads first."""
+    side, start = ("right", opening[0]) if opening else ("left", None)
+    openings = torch.tensor([opening] * len(batch), device=model.device)
+    inputs = {"decoder_input_ids": openings} if opening else {}
     writers = [Writer(assignment) for assignment in batch]
 
     def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -135,14 +141,18 @@ def _write_batch(model: PreTrainedModel, batch: Sequence[Assignment]) -> Written
 
     prompts = [torch.tensor(assignment.tokens, dtype=torch.long) for assignment in batch]
     ids, mask = (
-        pad_sequence(rows, batch_first=True, padding_side="left").to(model.device)
+        pad_sequence(rows, batch_first=True, padding_side=side).to(model.device)
         for rows in (prompts, [torch.ones_like(prompt) for prompt in prompts])
     )
+    budget = max(assignment.budget for assignment in batch)
     model.generate(  # type: ignore[operator]
         input_ids=ids,
         attention_mask=mask,
-        generation_config=GenerationConfig(max_new_tokens=batch[0].budget, do_sample=False),
+        generation_config=GenerationConfig(
+            max_new_tokens=budget, do_sample=False, decoder_start_token_id=start
+        ),
         logits_processor=LogitsProcessorList([choose]),
         stopping_criteria=StoppingCriteriaList([have_ended]),
+        **inputs,
     )
     return {writer.assignment: writer.reply for writer in writers if writer.reply}

@@ -6,6 +6,12 @@ from triax.core.errors import TriaxError, did_you_mean
 
 DTYPES = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
+# Requests are tokenised and sorted this many at a time, which bounds memory.
+REQUESTS_AT_ONCE = 1024
+
+# A larger pass multiplies matrices faster, but spends more on attention that is masked away.
+_TOKENS_PER_PASS = {"cpu": 512, "mps": 1024, "cuda": 2048}
+_SPREADS = ("auto", "balanced", "balanced_low_0", "sequential")
 _NATIVE_BFLOAT16 = ("avx512_bf16", "amx_bf16", "sve_bf16")
 
 
@@ -20,6 +26,24 @@ def choose_device(wanted: str) -> torch.device:
     if wanted not in present:
         raise TriaxError(f"There is no device {wanted} here. --device takes {', '.join(present)}.")
     return torch.device(wanted)
+
+
+def first_device(device: str, device_map: str | None) -> torch.device:
+    """Where the model is, or where it begins if it is spread over several."""
+    if not device_map:
+        return choose_device(device)
+    if device != "auto":
+        raise TriaxError("--device and --device-map both say where the model goes. Give only one.")
+    try:
+        return choose_device("auto" if device_map in _SPREADS else device_map)
+    except TriaxError as error:
+        raise TriaxError(
+            f"--device-map takes {', '.join(_SPREADS)} or a device that is here, not {device_map}."
+        ) from error
+
+
+def tokens_per_pass(device: torch.device) -> int:
+    return _TOKENS_PER_PASS.get(device.type, _TOKENS_PER_PASS["cpu"])
 
 
 def choose_dtype(wanted: str, device: torch.device, stored: str | None) -> str:

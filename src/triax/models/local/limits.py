@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from transformers import DynamicCache, PreTrainedModel, PreTrainedTokenizerBase
 from transformers.cache_utils import DummyLayer, DynamicLayer, DynamicSlidingWindowLayer
 
@@ -57,6 +58,23 @@ def find_limits(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> L
         slots, why_plain = 0, "a self-check shows that it cannot take packed prompts"
     pads_on_the_left = not changes_encoding and (slots > 0 or padding_agrees(model))
     return Limits(window, short, slots, why_plain, pads_on_the_left)
+
+
+def stated_window(config: object, tokenizer: PreTrainedTokenizerBase) -> int:
+    """For an encoder, whose tokenizer often knows of positions that are reserved."""
+    return min(_window(config, tokenizer), int(tokenizer.model_max_length))
+
+
+def encoder_window(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
+    # A table of positions that has a row for padding counts from the row after it.
+    usable = [
+        table.num_embeddings - table.padding_idx - 1
+        for name, table in model.named_modules()
+        if isinstance(table, torch.nn.Embedding)
+        and "position" in name
+        and table.padding_idx is not None
+    ]
+    return min([stated_window(model.config, tokenizer), *usable])
 
 
 def _window(config: object, tokenizer: PreTrainedTokenizerBase) -> int:

@@ -1,71 +1,183 @@
 """Loading weights and tokenizer, and refusing those that would give numbers with no meaning."""
 
 import logging
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 import transformers
 from transformers import (
-    AutoModelForCausalLM,
+    AutoConfig,
     AutoTokenizer,
     GenerationConfig,
+    PreTrainedConfig,
     PreTrainedModel,
     PreTrainedTokenizerBase,
 )
 
 from triax.core.errors import TriaxError
+from triax.models.local.classifying import classifying_head
 from triax.models.local.engine import Engine
+from triax.models.local.extractive import Extractive
+from triax.models.local.families import Family
 from triax.models.local.hardware import DTYPES, is_out_of_memory
+from triax.models.local.heads import Head, HeadEngine
 from triax.models.local.limits import find_limits
+from triax.models.local.masked import Masked
 from triax.models.local.selfcheck import is_causal
+from triax.models.local.seq2seq import Seq2SeqEngine
 from triax.models.local.source import Source
 from triax.models.local.tokenizing import Encoder
 
 _log = logging.getLogger(__name__)
 
+Answering: TypeAlias = Engine | Seq2SeqEngine | HeadEngine
+
+_LOADERS: dict[Family, Any] = {
+    "causal": transformers.AutoModelForCausalLM,
+    "seq2seq": transformers.AutoModelForSeq2SeqLM,
+    "masked": transformers.AutoModelForMaskedLM,
+    "classifier": transformers.AutoModelForSequenceClassification,
+    "extractive": transformers.AutoModelForQuestionAnswering,
+}
+
 
 def load_tokenizer(source: Source) -> PreTrainedTokenizerBase:
-    with _loading(source) as options:
-        tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(
-            source.location, **options
-        )
-    return tokenizer
+    if source.base and not source.holds("tokenizer_config.json"):
+        source = source.base
+    with _loading(source.location):
+        return _with_words(AutoTokenizer.from_pretrained(source.location, **source.arguments))
 
 
-def load_engine(
-    source: Source, tokenizer: PreTrainedTokenizerBase, device: torch.device, dtype: str
-) -> Engine:
-    _log.info("Loading %s (%s, %s)", source.location, dtype, device)
-    with _loading(source) as options:
-        loaded: Any = AutoModelForCausalLM.from_pretrained(
-            source.location, dtype=DTYPES[dtype], output_loading_info=True, **options
+def tokenizer_of(model: PreTrainedModel, given: object, trusted: bool) -> PreTrainedTokenizerBase:
+    if isinstance(given, PreTrainedTokenizerBase):
+        return given
+    if given is not None:
+        raise TriaxError(f"`tokenizer` takes a transformers tokenizer, not {type(given).__name__}.")
+    advice = "Pass it as `tokenizer`."
+    if not (name := model.name_or_path):
+        raise TriaxError(f"The model does not say where its tokenizer is. {advice}")
+    commit = getattr(model.config, "_commit_hash", None)
+    with _loading(f"the tokenizer of {name}", advice):
+        return _with_words(
+            AutoTokenizer.from_pretrained(name, revision=commit, trust_remote_code=trusted)
         )
-        model, report = loaded
+
+
+def load_config(source: Source, labels: Sequence[str]) -> PreTrainedConfig:
+    """An adapter that brings a new head may leave only `labels` to tell its size."""
+    holder = source.base if source.base and not source.holds("config.json") else source
+    with _loading(holder.location):
+        config: PreTrainedConfig = AutoConfig.from_pretrained(holder.location, **holder.arguments)
+    if labels and holder.family != source.family:
+        config.num_labels = len(labels)
+    return config
+
+
+def load_network(
+    source: Source,
+    config: PreTrainedConfig,
+    device: torch.device,
+    device_map: str | None,
+    dtype: str,
+) -> PreTrainedModel:
+    _log.info("Loading %s (%s, %s)", source.location, dtype, device_map or device)
+    base = source.base or source
+    with _loading(source.location):
+        loaded, report = _LOADERS[source.family].from_pretrained(
+            base.location,
+            config=config,
+            dtype=DTYPES[dtype],
+            device_map=device_map,
+            output_loading_info=True,
+            **base.arguments,
+        )
+        model: PreTrainedModel = loaded
         # transformers fills missing weights with random ones, and only warns.
-        if missing := sorted(report["missing_keys"]):
+        missing = sorted(report["missing_keys"])
+        if source.base:
+            model, replaced = _adapted(model, source)
+            missing = [key for key in missing if not any(f".{m}." in f".{key}" for m in replaced)]
+        if missing:
             raise ValueError(f"its files lack {len(missing)} of its weights, such as {missing[0]}")
-        if tokenizer.vocab_size > model.get_input_embeddings().weight.shape[0]:
+        if not device_map:
+            loaded.to(device)
+        return model.eval()
+
+
+def head_for(
+    name: str,
+    family: Family,
+    config: PreTrainedConfig,
+    tokenizer: PreTrainedTokenizerBase,
+    labels: Sequence[str],
+) -> Head:
+    if family == "classifier":
+        return classifying_head(name, config, tokenizer, labels)
+    return Masked(tokenizer) if family == "masked" else Extractive(tokenizer)
+
+
+def checked_engine(
+    name: str, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, head: Head | None
+) -> Answering:
+    with _loading(name):
+        embeddings: Any = model.get_input_embeddings()
+        if tokenizer.vocab_size > embeddings.weight.shape[0]:
             raise ValueError("its tokenizer has more tokens than the model knows")
-        model.to(device).eval()
+        if head:
+            return HeadEngine(model, head)
+        if model.config.is_encoder_decoder:
+            holders = (model.generation_config, model.config)
+            starts = (getattr(each, "decoder_start_token_id", None) for each in holders)
+            if (start := next((s for s in starts if isinstance(s, int)), None)) is None:
+                raise ValueError("its configuration has no decoder_start_token_id")
+            return Seq2SeqEngine(model, tokenizer, start, _taking_over_decoding(model, tokenizer))
         if not is_causal(model):
             raise ValueError("its predictions depend on the text that follows")
         return engine_for(model, tokenizer)
 
 
 def engine_for(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> Engine:
+    ends = _taking_over_decoding(model, tokenizer)
+    return Engine(model, Encoder(tokenizer), find_limits(model, tokenizer), ends)
+
+
+def _taking_over_decoding(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> set[int]:
+    """Returns the tokens that end a reply."""
     stated = model.generation_config.eos_token_id
     ends = {tokenizer.eos_token_id, *(stated if isinstance(stated, list) else [stated])}
     # Decoding is what the options say, and not the penalties that a checkpoint may suggest.
     model.generation_config = GenerationConfig()
-    limits = find_limits(model, tokenizer)
-    return Engine(model, Encoder(tokenizer), limits, {end for end in ends if isinstance(end, int)})
+    return {end for end in ends if isinstance(end, int)}
+
+
+def _adapted(base: PreTrainedModel, source: Source) -> tuple[PreTrainedModel, list[str]]:
+    """With the modules that the adapter replaces whole. Merging would round its changes away."""
+    from peft import PeftModel
+
+    with warnings.catch_warnings():
+        # peft too only warns of missing weights.
+        warnings.filterwarnings("error", message=".*missing adapter keys")
+        wrapper: Any = PeftModel.from_pretrained(
+            base, source.location, revision=source.arguments.get("revision"), torch_device="cpu"
+        )
+    return wrapper.get_base_model(), list(wrapper.active_peft_config.modules_to_save or ())
+
+
+def _with_words(tokenizer: PreTrainedTokenizerBase) -> PreTrainedTokenizerBase:
+    """Where its files are missing, transformers makes one of special tokens alone."""
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise ValueError("its tokenizer is missing or has no vocabulary")
+    return tokenizer
 
 
 @contextmanager
-def _loading(source: Source) -> Iterator[dict[str, Any]]:
-    """Gives the options for `from_pretrained`, keeps it quiet, and words its errors."""
+def _loading(
+    name: str, advice: str = "triax needs the whole of a text model that transformers can run."
+) -> Iterator[None]:
+    """Keeps transformers quiet, and words its errors."""
     verbosity = transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
     # The Hub's download bars stay; only the bar for reading weights goes.
@@ -73,21 +185,20 @@ def _loading(source: Source) -> Iterator[dict[str, Any]]:
         lambda make, args, kwargs: make(*args, **{**kwargs, "disable": True})
     )
     try:
-        yield {
-            "trust_remote_code": False,
-            **({"revision": source.revision} if source.on_hub else {}),
-        }
+        yield
     except Exception as error:  # Damaged or unsupported files surface as errors of any type.
         if is_out_of_memory(error):
             raise TriaxError(
-                f"{source.location} does not fit in memory. "
-                "Try --dtype bfloat16, another --device or a smaller model."
+                f"{name} does not fit in memory. "
+                "Try --dtype bfloat16, --device-map auto, another --device or a smaller model."
             ) from error
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-        raise TriaxError(
-            f"Cannot load {source.location}: {cause}. triax needs the whole of a causal language "
-            "model that transformers runs without code of its own."
-        ) from error
+        if "trust_remote_code" in str(error):
+            raise TriaxError(
+                f"Cannot load {name} without running code of its own. Read that code, and if you "
+                "trust it, add --trust-remote-code."
+            ) from error
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0][:300].rstrip(".")
+        raise TriaxError(f"Cannot load {name}: {cause}. {advice}") from error
     finally:
         transformers.logging.set_tqdm_hook(hook)
         transformers.logging.set_verbosity(verbosity)

@@ -1,55 +1,72 @@
 """A local model as the rest of triax sees it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from pydantic import JsonValue
 
 from triax.core.errors import TriaxError
 from triax.core.model import Model, ModelInfo
-from triax.core.requests import Reply, Request
+from triax.core.requests import CaseName, Fields, Reply, Request, RequestKind
+from triax.models.local.families import Family
 from triax.models.options import ModelOptions
 
 if TYPE_CHECKING:
-    from transformers import PreTrainedTokenizerBase
+    import torch
+    from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
 
-    from triax.models.local.engine import Engine
+    from triax.models.local.heads import Head
+    from triax.models.local.loading import Answering
 
 # Part of every reply's key. Raise it with any change here that changes what a request returns.
 _ENGINE_VERSION = 1
 
 
-class LocalModel(Model):
-    def __init__(self, name: str, options: ModelOptions) -> None:
-        if not all(map(find_spec, ("torch", "transformers"))):
-            raise TriaxError(
-                "Local models need torch and transformers. In triax's folder, run `make setup` or "
-                "`pip install '.[local]'`."
-            )
-        from triax.models.local.source import find_source
+class _Local(Model):
+    """Whatever its family, and wherever its weights come from."""
 
-        self._source = find_source(name)
-        # Only now, so that a wrong name is refused without the wait for torch.
-        from triax.models.local.hardware import choose_device, choose_dtype
+    def __init__(
+        self, info: ModelInfo, family: Family, device: "torch.device", labels: tuple[str, ...]
+    ) -> None:
+        from triax.models.local.memory import Peak
 
-        self._device = choose_device(options.entry.device)
-        self._dtype = choose_dtype(options.entry.dtype, self._device, self._source.stored_dtype)
-        self._engine: Engine | None = None
-        self.info = ModelInfo(
-            name=name,
-            source=self._source.location,
-            identity={
-                "revision": self._source.revision,
-                "dtype": self._dtype,
-                "engine": _ENGINE_VERSION,
-            },
-            device=str(self._device),
-        )
+        if labels and family != "classifier":
+            raise TriaxError(f"{info.name} is not a classifier, so leave out --labels.")
+        identity: dict[str, JsonValue] = {**info.identity, "engine": _ENGINE_VERSION}
+        if family != "causal":
+            identity["family"] = family
+        if labels:
+            identity["labels"] = list(labels)
+        self.info = info.model_copy(update={"identity": identity, "device": str(device)})
+        self.reads_prompts = family in ("causal", "seq2seq")
+        self.reads_fields = not self.reads_prompts
+        self._family, self._labels = family, labels
+        self._peak = Peak(device)
+        self._engine: Answering | None = None
+
+    def offers(self, case: CaseName) -> Collection[RequestKind]:
+        return (self._head.offers,) if self._head else super().offers(case)
+
+    def refusal(self, fields: Fields) -> str | None:
+        return self._head.refusal(fields) if self._head else None
+
+    def scores_any_text(self) -> bool:
+        return self._family != "classifier"
 
     def has_chat_template(self) -> bool:
-        return bool(self._tokenizer.chat_template)
+        return self.reads_prompts and bool(self._tokenizer.chat_template)
 
     def exact_prompt(self, request: Request) -> str:
+        if self._head and request.fields:
+            from triax.models.local.limits import stated_window
+
+            window = stated_window(self._config(), self._tokenizer)
+            first = self._head.reading(request.fields, window).rows[0]
+            return str(self._tokenizer.decode(first.tokens))
         if not request.chat:
             return request.prompt
         from triax.models.local.tokenizing import Encoder
@@ -60,7 +77,77 @@ class LocalModel(Model):
         self._loaded()
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
-        return self._loaded().answer(requests)
+        batches = self._loaded().answer(requests)
+        with self._peak.watching():
+            while True:
+                # Batch by batch, so that nothing is left changed if the caller stops reading.
+                with self._in_use(decodes=True):
+                    replies = next(batches, None)
+                if replies is None:
+                    return
+                self._note_peak()
+                yield replies
+
+    @property
+    @abstractmethod
+    def _tokenizer(self) -> "PreTrainedTokenizerBase": ...
+
+    @abstractmethod
+    def _config(self) -> "PreTrainedConfig": ...
+
+    @abstractmethod
+    def _network(self) -> "PreTrainedModel": ...
+
+    def _in_use(self, *, decodes: bool) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    @cached_property
+    def _head(self) -> "Head | None":
+        if self.reads_prompts:
+            return None
+        from triax.models.local.loading import head_for
+
+        return head_for(self.info.name, self._family, self._config(), self._tokenizer, self._labels)
+
+    def _loaded(self) -> "Answering":
+        if self._engine is None:
+            from triax.models.local.loading import checked_engine
+
+            tokenizer, head = self._tokenizer, self._head
+            with self._peak.watching(), self._in_use(decodes=False):
+                self._engine = checked_engine(self.info.source, self._network(), tokenizer, head)
+                self._note_peak()
+        return self._engine
+
+    def _note_peak(self) -> None:
+        peak = max(self._peak.so_far(), self.info.peak_memory or 0)
+        self.info = self.info.model_copy(update={"peak_memory": peak})
+
+
+class LocalModel(_Local):
+    """By its name on the Hub, or its folder."""
+
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        if not all(map(find_spec, ("torch", "transformers"))):
+            raise TriaxError(
+                "Local models need torch and transformers. In triax's folder, run `make setup` or "
+                "`pip install '.[local]'`."
+            )
+        from triax.models.local.source import find_source
+
+        entry = options.entry
+        self._source = source = find_source(name, entry.revision, entry.trust_remote_code)
+        # Only now, so that a wrong name is refused without the wait for torch.
+        from triax.models.local.hardware import choose_dtype, first_device
+
+        self._device = first_device(entry.device, entry.device_map)
+        self._device_map = entry.device_map
+        self._dtype = choose_dtype(entry.dtype, self._device, source.stored_dtype)
+        identity: dict[str, JsonValue] = {"revision": source.weights, "dtype": self._dtype}
+        if source.runs_own_code:
+            identity["remote_code"] = True
+        info = ModelInfo(name=name, source=source.location, identity=identity)
+        super().__init__(info, source.family, self._device, entry.labels)
 
     @cached_property
     def _tokenizer(self) -> "PreTrainedTokenizerBase":
@@ -68,9 +155,62 @@ class LocalModel(Model):
 
         return load_tokenizer(self._source)
 
-    def _loaded(self) -> "Engine":
-        if self._engine is None:
-            from triax.models.local.loading import load_engine
+    def _config(self) -> "PreTrainedConfig":
+        from triax.models.local.loading import load_config
 
-            self._engine = load_engine(self._source, self._tokenizer, self._device, self._dtype)
-        return self._engine
+        return load_config(self._source, self._labels)
+
+    def _network(self) -> "PreTrainedModel":
+        from triax.models.local.loading import load_network
+
+        config = self._config()
+        return load_network(self._source, config, self._device, self._device_map, self._dtype)
+
+
+class _Borrowed(_Local):
+    def __init__(
+        self, model: Any, tokenizer: "PreTrainedTokenizerBase | None", options: ModelOptions
+    ) -> None:
+        from triax.models.local import borrowing
+        from triax.models.local.loading import tokenizer_of
+
+        self._model = network = borrowing.unwrapped(model)
+        entry, name = options.entry, network.name_or_path or type(network).__name__
+        dtype, device = str(network.dtype).removeprefix("torch."), network.device
+        if (
+            entry.revision
+            or entry.device_map
+            or entry.dtype not in ("auto", dtype)
+            or entry.device not in ("auto", device.type, str(device))
+        ):
+            raise TriaxError(
+                f"{name} is already loaded ({dtype}, {device}), and runs as it is. Leave out "
+                "dtype, device, device_map and revision, or pass its name instead."
+            )
+        family = borrowing.family_of_loaded(name, network)
+        self._given = tokenizer_of(network, tokenizer, entry.trust_remote_code)
+        revision = borrowing.revision_of(network, self._given)
+        info = ModelInfo(name=name, source=name, identity={"revision": revision, "dtype": dtype})
+        super().__init__(info, family, device, entry.labels)
+
+    @property
+    def _tokenizer(self) -> "PreTrainedTokenizerBase":
+        return self._given
+
+    def _config(self) -> "PreTrainedConfig":
+        return self._model.config
+
+    def _network(self) -> "PreTrainedModel":
+        return self._model
+
+    def _in_use(self, *, decodes: bool) -> AbstractContextManager[None]:
+        from triax.models.local.borrowing import borrowed
+
+        return borrowed(self._model, decodes=decodes)
+
+
+def from_loaded(
+    model: Any, tokenizer: "PreTrainedTokenizerBase | None", options: ModelOptions
+) -> Model:
+    """A transformers model that is already in memory. It is left as it was found."""
+    return _Borrowed(model, tokenizer, options)

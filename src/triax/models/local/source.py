@@ -4,22 +4,25 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import constants, hf_hub_download
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import (
     EntryNotFoundError,
     GatedRepoError,
     HFValidationError,
     LocalEntryNotFoundError,
+    RevisionNotFoundError,
 )
 
 from triax.core.digest import digest
 from triax.core.errors import TriaxError, did_you_mean
+from triax.models.local.families import Family, family_of, unsupported
 from triax.store.files import home_expanded
 
 # Weights, configuration and tokenizer; not the logs and results that people keep beside them.
@@ -27,7 +30,13 @@ _MODEL_FILES = re.compile(
     r".*\.(safetensors|bin|model|tiktoken|jinja)"
     r"|.*(config|index|token|vocab|merges|tekken|template).*\.(json|txt)"
 )
-_NOT_CAUSAL = ("ForMaskedLM", "Classification", "ForQuestionAnswering")
+_CONFIG, _ADAPTER = "config.json", "adapter_config.json"
+_ADAPTER_TASKS: dict[str, Family] = {
+    "CAUSAL_LM": "causal",
+    "SEQ_2_SEQ_LM": "seq2seq",
+    "SEQ_CLS": "classifier",
+    "QUESTION_ANS": "extractive",
+}
 _SUGGESTED = ("HuggingFaceTB/SmolLM2-135M-Instruct", "openai-community/gpt2")
 
 
@@ -39,24 +48,115 @@ class Source:
     """The Hub's commit, or a digest of the folder's files."""
     on_hub: bool
     stored_dtype: str | None
+    family: Family
+    trusted: bool
+    """Whether its own code may run."""
+    runs_own_code: bool
+    base: "Source | None" = None
+    """If it is an adapter."""
+
+    @property
+    def weights(self) -> str:
+        return f"{self.revision}+{self.base.revision}" if self.base else self.revision
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """For `from_pretrained`."""
+        revision = {"revision": self.revision} if self.on_hub else {}
+        return {"trust_remote_code": self.trusted, **revision}
+
+    def holds(self, file: str) -> bool:
+        if self.on_hub:
+            return _hub_holds(self.location, file, self.revision)
+        return Path(self.location, file).exists()
 
 
-def find_source(name: str) -> Source:
+def find_source(name: str, revision: str | None = None, trusted: bool = False) -> Source:
+    return _source(name, revision, trusted, may_be_adapter=True)
+
+
+def check_is_lora(name: str, adapter: Mapping[str, Any]) -> None:
+    """Other kinds change the input, and so work only through peft's own wrapper."""
+    if adapter.get("peft_type") != "LORA" or adapter.get("alora_invocation_tokens"):
+        raise TriaxError(
+            f"{name} is an adapter, but not plain LoRA. Merge it into its base model, and use that."
+        )
+
+
+def _source(name: str, wanted: str | None, trusted: bool, *, may_be_adapter: bool) -> Source:
     on_hub = not (name and os.path.isdir(home_expanded(name)))
-    folder = _hub_snapshot(name) if on_hub else home_expanded(name).resolve()
-    config = _causal_config(name, folder)
+    if wanted and not on_hub:
+        raise TriaxError(f"{name} is a folder, which has no revisions. Leave out --revision.")
+    folder = _hub_snapshot(name, wanted) if on_hub else home_expanded(name).resolve()
+    is_adapter = (folder / _ADAPTER).exists() or (
+        on_hub and _hub_holds(name, _ADAPTER, folder.name)
+    )
+    base = None
+    if is_adapter:
+        if not may_be_adapter:
+            raise TriaxError(f"{name} is an adapter too. Merge it into its own base model.")
+        adapter = _settings(name, folder / _ADAPTER)
+        base = _base(name, adapter, trusted)
+        task = adapter.get("task_type")
+        if task and task not in _ADAPTER_TASKS:
+            raise unsupported(name, f"{task} adapter")
+        family = _ADAPTER_TASKS[task] if task else base.family
+        dtype, runs_own_code = base.stored_dtype, base.runs_own_code
+    else:
+        config = _settings(name, folder / _CONFIG)
+        architectures = [str(each) for each in config.get("architectures") or ()]
+        family = family_of(name, architectures, bool(config.get("is_encoder_decoder")))
+        dtype = config.get("dtype") or config.get("torch_dtype")
+        runs_own_code = trusted and "auto_map" in config
     return Source(
         location=name if on_hub else str(folder),
-        revision=folder.name if on_hub else _digest_of_files(folder),
+        revision=folder.name if on_hub else _digest_of_files(folder, with_code=runs_own_code),
         on_hub=on_hub,
-        stored_dtype=config.get("dtype") or config.get("torch_dtype"),
+        stored_dtype=dtype,
+        family=family,
+        trusted=trusted,
+        runs_own_code=runs_own_code,
+        base=base,
     )
 
 
-def _hub_snapshot(name: str) -> Path:
-    """The cache's folder for the newest commit, or for the last one seen if the Hub is away."""
+def _base(name: str, adapter: Mapping[str, Any], trusted: bool) -> Source:
+    check_is_lora(name, adapter)
+    base = str(adapter.get("base_model_name_or_path") or "")
+    where = f"base_model_name_or_path in its {_ADAPTER}"
+    if not base:
+        raise TriaxError(f"The adapter {name} names no base model. Set {where}.")
+    revision = None if os.path.isdir(base) else adapter.get("revision")
     try:
-        return Path(hf_hub_download(name, "config.json")).parent
+        return _source(base, revision, trusted, may_be_adapter=False)
+    except TriaxError as error:
+        raise TriaxError(f"The adapter {name} needs its base model ({where}). {error}") from error
+
+
+def _hub_holds(name: str, file: str, commit: str) -> bool:
+    # The cache remembers what a commit lacks too, which saves a wait when the Hub is away.
+    if (cached := try_to_load_from_cache(name, file, revision=commit)) is not None:
+        return isinstance(cached, str)
+    with suppress(OSError, EntryNotFoundError):
+        return bool(hf_hub_download(name, file, revision=commit))
+    return False
+
+
+def _hub_snapshot(name: str, revision: str | None) -> Path:
+    """The cache's folder for the commit, or for the last one seen if the Hub is away."""
+    try:
+        try:
+            return Path(hf_hub_download(name, _CONFIG, revision=revision)).parent
+        except LocalEntryNotFoundError:
+            if isinstance(cached := try_to_load_from_cache(name, _ADAPTER, revision=revision), str):
+                return Path(cached).parent
+            raise
+        except EntryNotFoundError:
+            return Path(hf_hub_download(name, _ADAPTER, revision=revision)).parent
+    except RevisionNotFoundError as error:
+        raise TriaxError(
+            f"{name} has no revision {revision}. --revision takes a branch, a tag or a commit."
+        ) from error
     except GatedRepoError as error:
         raise TriaxError(
             f"{name} is gated. Accept its terms on the Hugging Face Hub, and set HF_TOKEN."
@@ -68,34 +168,27 @@ def _hub_snapshot(name: str) -> Path:
             raise TriaxError(
                 f"{name} has no config.json, so transformers cannot run it."
             ) from error
+        at = f" at revision {revision}" if revision else ""
         raise TriaxError(
-            f"Cannot find the model {name}: it is not a folder, and the Hugging Face Hub does not "
-            f"have it or cannot be reached.{_nearest(name)} For a private model set HF_TOKEN; for "
-            "a mirror set HF_ENDPOINT."
+            f"Cannot find the model {name}{at}: it is not a folder, and the Hugging Face Hub does "
+            f"not have it or cannot be reached.{_nearest(name)} For a private model set HF_TOKEN; "
+            "for a mirror set HF_ENDPOINT."
         ) from error
 
 
-def _causal_config(name: str, folder: Path) -> dict[str, Any]:
-    if (folder / "adapter_config.json").exists():
-        raise TriaxError(f"{name} is an adapter. Merge it into its base model, and name that.")
+def _settings(name: str, path: Path) -> dict[str, Any]:
     try:
-        config = json.loads((folder / "config.json").read_bytes())
+        settings = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise TriaxError(
-            f"Cannot read config.json in {name} ({error}). Name a folder from `save_pretrained`."
+            f"Cannot read {path.name} in {name} ({error}). Name a folder from `save_pretrained`."
         ) from error
-    if not isinstance(config, dict):
-        raise TriaxError(f"config.json in {name} is not a model's configuration.")
-    architectures = [str(each) for each in config.get("architectures") or ()]
-    if config.get("is_encoder_decoder") or any(a.endswith(_NOT_CAUSAL) for a in architectures):
-        raise TriaxError(
-            f"{name} is not a causal language model ({', '.join(architectures)}), and triax runs "
-            "only those. Choose one such as Llama, Qwen or GPT-2."
-        )
-    return config
+    if not isinstance(settings, dict):
+        raise TriaxError(f"{path.name} in {name} is not a model's configuration.")
+    return settings
 
 
-def _digest_of_files(folder: Path) -> str:
+def _digest_of_files(folder: Path, *, with_code: bool) -> str:
     """By content: new weights can come under the old name, size and date."""
 
     def file_digest(path: Path) -> tuple[str, str]:
@@ -103,7 +196,11 @@ def _digest_of_files(folder: Path) -> str:
             return path.name, hashlib.file_digest(file, "sha256").hexdigest()
 
     try:
-        paths = sorted(p for p in folder.iterdir() if _MODEL_FILES.fullmatch(p.name))
+        paths = sorted(
+            p
+            for p in folder.iterdir()
+            if _MODEL_FILES.fullmatch(p.name) or (with_code and p.suffix == ".py")
+        )
         with ThreadPoolExecutor() as pool:
             return digest(list(pool.map(file_digest, paths)))
     except OSError as error:

@@ -13,6 +13,10 @@ Tokens: TypeAlias = NDArray[np.int32]
 NOT_FINITE = Failure(
     cause="not_finite", message="the model's output is not a finite number; try --dtype float32"
 )
+OUT_OF_MEMORY = Failure(
+    cause="out_of_memory",
+    message="out of memory even in the smallest batch; try fewer --shots or --dtype bfloat16",
+)
 
 
 @dataclass(frozen=True, eq=False)

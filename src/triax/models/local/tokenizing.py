@@ -1,5 +1,6 @@
 """A request -> tokens."""
 
+import logging
 from collections.abc import Sequence
 
 import jinja2
@@ -10,6 +11,26 @@ from triax.core.errors import TriaxError
 from triax.core.requests import LikelihoodRequest, Request
 from triax.models.local.spans import Span, Tokens, common_length
 
+_log = logging.getLogger(__name__)
+
+_MOST_UNKNOWN = 0.2
+
+
+class UnknownTokens:
+    """Says once that a tokenizer cannot read the questions, as T5's cannot read Chinese."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
+        unknown = tokenizer.unk_token_id
+        self._unknown = None if unknown == tokenizer.eos_token_id else unknown
+
+    def notice(self, tokens: Sequence[int]) -> None:
+        if self._unknown is not None and tokens.count(self._unknown) > _MOST_UNKNOWN * len(tokens):
+            _log.warning(
+                "Much of a question is unknown to the model's tokenizer, so its scores may mean "
+                "little. Choose a model made for the questions' language."
+            )
+            self._unknown = None
+
 
 class Encoder:
     def __init__(self, tokenizer: PreTrainedTokenizerBase) -> None:
@@ -19,7 +40,7 @@ class Encoder:
         if not bare:
             raise ValueError("its tokenizer is missing or has no vocabulary")
         dressed: list[int] = tokenizer.encode("Answer: A")
-        self._opening = dressed[: dressed.index(bare[0])]
+        self.opening = dressed[: dressed.index(bare[0])]
         self._special = [t.content for t in tokenizer.added_tokens_decoder.values() if t.special]
 
     def text(self, request: Request) -> str:
@@ -67,7 +88,7 @@ class Encoder:
         """A question that mentions <|endoftext|> is still text. A template writes its own BOS."""
         content = request.prompt.strip()
         if not request.chat:
-            ids = [self._opening + each for each in self._ids(texts, literal=True)]
+            ids = [self.opening + each for each in self._ids(texts, literal=True)]
         elif any(token in content for token in self._special):
             [inside] = self._ids([content], literal=True)
             sides = (self._ids(list(text.partition(content)[::2]), literal=False) for text in texts)

@@ -1,5 +1,6 @@
 """One reply as it is written: choosing each token, and knowing when to stop."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
@@ -32,6 +33,7 @@ class Writer:
         self.assignment = assignment
         self.reply: Generation | Failure | None = None
         self._written: list[int] = []
+        self._started = time.perf_counter()
         # The key holds the seed and the prompt, so neither order nor batching changes a sample.
         self._random = torch.Generator().manual_seed(int(assignment.key[:15], 16))
 
@@ -58,6 +60,7 @@ class Writer:
                     cut_off=is_spent and stop is None,
                     prompt_tokens=len(assignment.tokens),
                     output_tokens=len(self._written),
+                    seconds=time.perf_counter() - self._started,
                 )
         return int(token)
 

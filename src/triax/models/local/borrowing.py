@@ -1,0 +1,79 @@
+"""A model that the caller has loaded: what it is, and using it without changing it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+from triax.core.digest import digest
+from triax.core.errors import TriaxError
+from triax.models.local.families import Family, family_of, unsupported
+from triax.models.local.source import check_is_lora
+
+
+def unwrapped(model: Any) -> PreTrainedModel:
+    """LoRA's layers are inside the base model, so its wrapper is not needed."""
+    model = getattr(model, "_orig_mod", model)  # From torch.compile.
+    if hasattr(model, "get_base_model"):
+        check_is_lora(type(model).__name__, model.active_peft_config.to_dict())
+        model = model.get_base_model()
+    if not isinstance(model, PreTrainedModel):
+        raise TriaxError(
+            f"{type(model).__name__} is not a transformers model. Pass a function that calls it."
+        )
+    return model
+
+
+def family_of_loaded(name: str, model: PreTrainedModel) -> Family:
+    """By its class: the configuration still names the head that it was saved with."""
+    classes = [each.__name__ for each in type(model).__mro__]
+    family = family_of(name, classes, bool(model.config.is_encoder_decoder))
+    if family in ("causal", "seq2seq") and not model.can_generate():
+        raise unsupported(name, classes[0])
+    return family
+
+
+def revision_of(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> str:
+    """Of the weights as they are now, and of what else a folder's digest would cover."""
+    weights = hashlib.sha256()
+    for name, tensor in model.state_dict().items():
+        if not isinstance(tensor, torch.Tensor):
+            continue
+        if tensor.is_meta:
+            raise TriaxError(
+                f"The model's {name} is not in memory, so its weights cannot be identified. "
+                "Pass its name or folder instead, with device_map."
+            )
+        weights.update(name.encode())
+        weights.update(
+            tensor.detach().cpu().contiguous().reshape(-1).view(torch.uint8).numpy().data
+        )
+    adapters = [
+        (repr(layer.active_adapters), repr(layer.scaling), layer.disable_adapters)
+        for layer in model.modules()
+        if hasattr(layer, "lora_A")
+    ]
+    words = sorted(tokenizer.get_vocab().items())
+    settings = model.config.to_json_string()
+    return digest(weights.hexdigest(), adapters, settings, words, tokenizer.chat_template)
+
+
+@contextmanager
+def borrowed(model: PreTrainedModel, *, decodes: bool) -> Iterator[None]:
+    """In evaluation mode. While it `decodes`, without its own settings for that."""
+    training = [module for module in model.modules() if module.training]
+    settings = getattr(model, "generation_config", None)
+    try:
+        for module in training:
+            module.training = False
+        if decodes and settings is not None:
+            model.generation_config = GenerationConfig()
+        yield
+    finally:
+        for module in training:
+            module.training = True
+        if settings is not None:
+            model.generation_config = settings

@@ -1,0 +1,113 @@
+"""Models with a sequence-classification head: classifiers, NLI models and regressors."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch.nn.functional import logsigmoid
+from transformers import PreTrainedConfig, PreTrainedTokenizerBase
+
+from triax.core.errors import TriaxError
+from triax.core.requests import Fields, Generation, Likelihoods
+from triax.models.labels import canonical, matched
+from triax.models.local.heads import PICKS_ONE, Head, Reading, Row, whole_text
+
+_NUMERIC = ("number", "scale")
+_UNNAMED = re.compile(r"LABEL_\d+")
+_HYPOTHESES = {"en": "This example is {}.", "zh": "这个例子是{}。"}
+
+
+def classifying_head(
+    name: str, config: PreTrainedConfig, tokenizer: PreTrainedTokenizerBase, given: Sequence[str]
+) -> Head:
+    own = [str(label) for _, label in sorted((config.id2label or {}).items())]
+    if given and len(given) != len(own):
+        raise TriaxError(
+            f"--labels has {len(given)} names, but {name} has {len(own)} outputs. Give one name "
+            "for each, in the model's order."
+        )
+    if len(own) == 1:
+        return Regressor(tokenizer)
+    if config.problem_type == "regression":
+        raise TriaxError(f"{name} gives {len(own)} numbers. Choose a regressor with one output.")
+    return Classifier(tokenizer, given or own, config.problem_type == "multi_label_classification")
+
+
+class Classifier(Head):
+    offers = "likelihood"
+
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, labels: Sequence[str], independent: bool
+    ) -> None:
+        super().__init__(tokenizer)
+        self._labels = labels
+        self._independent = independent
+        names = [canonical(label) for label in labels]
+        self._entailment = names.index("entailment") if "entailment" in names else None
+
+    def refusal(self, fields: Fields) -> str | None:
+        if fields.kind not in PICKS_ONE:
+            return (
+                f"a classifier can only pick one option, and the question's kind is {fields.kind}. "
+                "Choose a model that writes text."
+            )
+        if self._entailment is not None or matched(self._labels, fields.choices):
+            return None
+        labels, choices = ", ".join(self._labels), ", ".join(fields.choices)
+        unnamed = all(map(_UNNAMED.fullmatch, self._labels))
+        problem = "have no names to match" if unnamed else "do not cover"
+        return (
+            f"its labels ({labels}) {problem} the options ({choices}). If they mean the same, "
+            "name them in the model's order with --labels, separated by commas."
+        )
+
+    def reading(self, fields: Fields, window: int) -> Reading:
+        places = matched(self._labels, fields.choices)
+        if places is None:
+            return self._zero_shot(fields)
+
+        def reply(kept: list[torch.Tensor]) -> Likelihoods:
+            [logits] = kept
+            logs = logsigmoid(logits) if self._independent else logits.log_softmax(0)
+            return Likelihoods(logprobs=tuple(logs[at].logsumexp(0).item() for at in places))
+
+        return Reading([Row(self.encode(*_texts(fields)), _logits)], reply)
+
+    def _zero_shot(self, fields: Fields) -> Reading:
+        hypothesis = _HYPOTHESES.get(fields.language[:2], _HYPOTHESES["en"])
+        rows = [
+            Row(self.encode(whole_text(fields), hypothesis.format(choice.rstrip(".。"))), _logits)
+            for choice in fields.choices
+        ]
+
+        def reply(kept: list[torch.Tensor]) -> Likelihoods:
+            entailed = torch.stack(kept)[:, self._entailment]
+            return Likelihoods(logprobs=tuple(entailed.log_softmax(0).tolist()))
+
+        return Reading(rows, reply)
+
+
+class Regressor(Head):
+    offers = "generation"
+
+    def refusal(self, fields: Fields) -> str | None:
+        if fields.kind in _NUMERIC:
+            return None
+        return (
+            f"a regressor gives only a number, and the question's kind is {fields.kind}. "
+            "Choose a classifier or a language model."
+        )
+
+    def reading(self, fields: Fields, window: int) -> Reading:
+        row = Row(self.encode(*_texts(fields)), _logits)
+        return Reading([row], lambda kept: Generation(text=f"{kept[0].item():.6f}"))
+
+
+def _texts(fields: Fields) -> tuple[str, ...]:
+    return (fields.context, fields.text) if fields.context.strip() else (fields.text,)
+
+
+def _logits(output: Any, row: int) -> torch.Tensor:
+    logits: torch.Tensor = output.logits[row]
+    return logits
