@@ -104,7 +104,8 @@ def load_network(
             raise ValueError(f"its files lack {len(missing)} of its weights, such as {missing[0]}")
         if not device_map:
             loaded.to(device)
-        return model.eval()
+        model.eval()
+        return model
 
 
 def head_for(

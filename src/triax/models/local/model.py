@@ -1,6 +1,5 @@
 """A local model as the rest of triax sees it."""
 
-from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -26,10 +25,32 @@ if TYPE_CHECKING:
 _ENGINE_VERSION = 1
 
 
-class _Local(Model):
-    """Whatever its family, and wherever its weights come from."""
+class LocalModel(Model):
+    """By its name on the Hub, or its folder."""
 
-    def __init__(
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        if not all(map(find_spec, ("torch", "transformers"))):
+            raise TriaxError(
+                "Local models need torch and transformers. In triax's folder, run `make setup` or "
+                "`pip install '.[local]'`."
+            )
+        from triax.models.local.source import find_source
+
+        entry = options.entry
+        self._source = source = find_source(name, entry.revision, entry.trust_remote_code)
+        # Only now, so that a wrong name is refused without the wait for torch.
+        from triax.models.local.hardware import choose_dtype, first_device
+
+        self._device = first_device(entry.device, entry.device_map)
+        self._device_map = entry.device_map
+        self._dtype = choose_dtype(entry.dtype, self._device, source.stored_dtype)
+        identity: dict[str, JsonValue] = {"revision": source.weights, "dtype": self._dtype}
+        if source.runs_own_code:
+            identity["remote_code"] = True
+        info = ModelInfo(name=name, source=source.location, identity=identity)
+        self._set_up(info, source.family, self._device, entry.labels)
+
+    def _set_up(
         self, info: ModelInfo, family: Family, device: "torch.device", labels: tuple[str, ...]
     ) -> None:
         from triax.models.local.memory import Peak
@@ -88,15 +109,22 @@ class _Local(Model):
                 self._note_peak()
                 yield replies
 
-    @property
-    @abstractmethod
-    def _tokenizer(self) -> "PreTrainedTokenizerBase": ...
+    @cached_property
+    def _tokenizer(self) -> "PreTrainedTokenizerBase":
+        from triax.models.local.loading import load_tokenizer
 
-    @abstractmethod
-    def _config(self) -> "PreTrainedConfig": ...
+        return load_tokenizer(self._source)
 
-    @abstractmethod
-    def _network(self) -> "PreTrainedModel": ...
+    def _config(self) -> "PreTrainedConfig":
+        from triax.models.local.loading import load_config
+
+        return load_config(self._source, self._labels)
+
+    def _network(self) -> "PreTrainedModel":
+        from triax.models.local.loading import load_network
+
+        config = self._config()
+        return load_network(self._source, config, self._device, self._device_map, self._dtype)
 
     def _in_use(self, *, decodes: bool) -> AbstractContextManager[None]:
         return nullcontext()
@@ -124,50 +152,9 @@ class _Local(Model):
         self.info = self.info.model_copy(update={"peak_memory": peak})
 
 
-class LocalModel(_Local):
-    """By its name on the Hub, or its folder."""
+class _Borrowed(LocalModel):
+    """The same, with the caller's weights in place of any files."""
 
-    def __init__(self, name: str, options: ModelOptions) -> None:
-        if not all(map(find_spec, ("torch", "transformers"))):
-            raise TriaxError(
-                "Local models need torch and transformers. In triax's folder, run `make setup` or "
-                "`pip install '.[local]'`."
-            )
-        from triax.models.local.source import find_source
-
-        entry = options.entry
-        self._source = source = find_source(name, entry.revision, entry.trust_remote_code)
-        # Only now, so that a wrong name is refused without the wait for torch.
-        from triax.models.local.hardware import choose_dtype, first_device
-
-        self._device = first_device(entry.device, entry.device_map)
-        self._device_map = entry.device_map
-        self._dtype = choose_dtype(entry.dtype, self._device, source.stored_dtype)
-        identity: dict[str, JsonValue] = {"revision": source.weights, "dtype": self._dtype}
-        if source.runs_own_code:
-            identity["remote_code"] = True
-        info = ModelInfo(name=name, source=source.location, identity=identity)
-        super().__init__(info, source.family, self._device, entry.labels)
-
-    @cached_property
-    def _tokenizer(self) -> "PreTrainedTokenizerBase":
-        from triax.models.local.loading import load_tokenizer
-
-        return load_tokenizer(self._source)
-
-    def _config(self) -> "PreTrainedConfig":
-        from triax.models.local.loading import load_config
-
-        return load_config(self._source, self._labels)
-
-    def _network(self) -> "PreTrainedModel":
-        from triax.models.local.loading import load_network
-
-        config = self._config()
-        return load_network(self._source, config, self._device, self._device_map, self._dtype)
-
-
-class _Borrowed(_Local):
     def __init__(
         self, model: Any, tokenizer: "PreTrainedTokenizerBase | None", options: ModelOptions
     ) -> None:
@@ -191,9 +178,9 @@ class _Borrowed(_Local):
         self._given = tokenizer_of(network, tokenizer, entry.trust_remote_code)
         revision = borrowing.revision_of(network, self._given)
         info = ModelInfo(name=name, source=name, identity={"revision": revision, "dtype": dtype})
-        super().__init__(info, family, device, entry.labels)
+        self._set_up(info, family, device, entry.labels)
 
-    @property
+    @cached_property
     def _tokenizer(self) -> "PreTrainedTokenizerBase":
         return self._given
 
