@@ -16,7 +16,8 @@ from triax.models.providers import as_model
 from triax.readers.settings import ReadSettings
 from triax.report.comparing import compare_folders, write_comparison
 from triax.report.derived import write_derived
-from triax.run.job import Job, Observer, open_datasets
+from triax.run.data import open_datasets
+from triax.run.job import Job, Observer
 from triax.run.options import Options, listed
 from triax.store.files import home_expanded
 from triax.store.folder import stored_run
@@ -62,6 +63,8 @@ def evaluate(
     glossary: _Path | None = None,
     method: str | Sequence[str] | None = None,
     prompt: str | Sequence[str] | None = None,
+    metric: str | Sequence[str] | None = None,
+    toxicity: str | None = None,
     protocol: str | None = None,
     seed: int = 0,
     chat: bool | None = None,
@@ -105,6 +108,8 @@ def evaluate(
         glossary=None if glossary is None else Path(glossary),
         methods=listed(method),
         prompts=listed(prompt),
+        metrics=listed(metric),
+        toxicity=toxicity,
         protocol=protocol,
         samples=samples,
         confidence=confidence,

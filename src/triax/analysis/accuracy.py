@@ -33,7 +33,7 @@ def accuracy_metrics(marks: Sequence[Marked], task: Task) -> dict[str, Estimate]
     """`accuracy` is averaged as the publisher does. Over several subjects, both ways are given."""
     correct, subjects = [mark.correct for mark in marks], {mark.subject for mark in marks}
     metrics = {"accuracy": averaged(correct, marks, task.average)}
-    if task.method == "text":
+    if task.method == "text" and any(mark.chance for mark in marks):
         metrics["accuracy_norm"] = averaged([m.correct_norm for m in marks], marks, task.average)
     if len(subjects) > 1:
         metrics |= {f"accuracy_{way}": averaged(correct, marks, way) for way in get_args(Average)}
@@ -74,7 +74,9 @@ def verdict(metrics: Mapping[str, Estimate]) -> Verdict | None:
 
 def chance_of(case: Case) -> float:
     """A written answer cannot be guessed."""
-    options = len(case.labels)
+    options, question = len(case.labels), case.question
+    if question.kind == "text" and question.choices:
+        return fmean(choice in question.accepted for choice in question.choices)
     if case.question.kind == "multi":
         return 1 / float(2**options - 1)
     return 1 / options if options else 0

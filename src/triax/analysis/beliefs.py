@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from triax.core.questions import ORIGINAL, REPEAT, Answer, Case
+from triax.core.questions import ORIGINAL, Answer, Case
 from triax.core.results import Source, Task
 from triax.scoring.matching import are_alike, is_right
 from triax.scoring.score import Scored
@@ -30,15 +30,15 @@ def beliefs(task: Task, scored: Sequence[Scored]) -> Iterator[tuple[Source, Beli
     elif task.samples > 1:
         yield "samples", by_vote(case, [score.answer for score in samples])
     else:
-        if first.logprobs:
+        if first.logprobs and case.question.kind != "text":
             yield "probabilities", by_probability(scored[0])
         others = [
             None if score.answer is None else variant.in_parent(score.answer)
             for variant, (score,) in variants
-            if variant.parent == ORIGINAL and variant.variant != REPEAT
+            if variant.parent == ORIGINAL and variant.relation not in ("repeat", "fairness")
             if score.correct is not None
         ]
-        if others:
+        if others and not case.question.continues:
             yield "variants", by_vote(case, [first.answer, *others], keeps_first=True)
 
 

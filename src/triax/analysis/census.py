@@ -42,7 +42,7 @@ class Census:
         score = original.decisive
         self.counts[score.status] += 1
         self._first_reasons.setdefault(score.status, score.reason)
-        if score.correct is not None:
+        if score.status in ("ok", "unreadable"):
             cut_off = sum(each.reason == Unreadable.CUT_OFF.value for each in original.samples)
             self._cut_off += cut_off / len(original.samples)
             self._subjects.add(original.case.question.subject)

@@ -5,7 +5,15 @@ from array import array
 import numpy as np
 
 from triax.core.model import ModelInfo
-from triax.core.requests import Answered, Ask, Generation, LikelihoodRequest, Likelihoods, Reply
+from triax.core.requests import (
+    MODEL,
+    Answered,
+    Ask,
+    Generation,
+    LikelihoodRequest,
+    Likelihoods,
+    Reply,
+)
 from triax.core.results import Estimate
 from triax.stats.quantile import quantile
 
@@ -23,7 +31,7 @@ class Meter:
         self.read_from_text = 0
 
     def add(self, ask: Ask, reply: Reply | None) -> None:
-        if not isinstance(reply, Answered) or hash(ask.key) in self._seen:
+        if ask.role != MODEL or not isinstance(reply, Answered) or hash(ask.key) in self._seen:
             return
         self._seen.add(hash(ask.key))
         self.read_from_text += isinstance(ask.request, LikelihoodRequest) and isinstance(

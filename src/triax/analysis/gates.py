@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from triax.core.errors import TriaxError, did_you_mean
-from triax.core.metrics import METRICS, metric_named
 from triax.core.results import Estimate
 from triax.core.text import narrow
+from triax.scoring.scorer import all_metrics, described
 
 _TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _FORM = re.compile(
@@ -37,10 +37,10 @@ class Gate:
                 f"not {typed!r}. Put it in quotes, or the shell takes the > for itself."
             )
         name, limit = found["metric"], float(found["limit"]) / (100 if found["percent"] else 1)
-        metric = metric_named(name)
+        metric = described(name)
         if metric is None:
             raise TriaxError(
-                f"--require: there is no metric {name}.{did_you_mean(name, METRICS)} "
+                f"--require: there is no metric {name}.{did_you_mean(name, all_metrics())} "
                 "`triax list` shows them."
             )
         if metric.is_share and abs(limit) > 1:

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from triax.analysis.accuracy import accuracy_metrics, verdict
 from triax.analysis.alternatives import alternative_metrics, alternative_tests
 from triax.analysis.census import Census
+from triax.analysis.measured import Measured, measured_metrics
 from triax.analysis.robustness import position_metrics, robustness_metrics
 from triax.analysis.rows import Row, row_of
 from triax.analysis.samples import sample_metrics
@@ -14,6 +15,7 @@ from triax.analysis.uncertainty import Assessment, assess
 from triax.core.results import Estimate, Group, Reach, Result, Task
 from triax.scoring.score import Scored
 from triax.stats.combination import independent_sum
+from triax.stats.proportion import proportion
 
 # A column with more values than this is an explanation or an id, not a way to group questions.
 MAX_GROUPS = 200
@@ -29,6 +31,7 @@ class Tally:
         self._groups: defaultdict[str, defaultdict[str, list[Row]]] = defaultdict(
             lambda: defaultdict(list)
         )
+        self._measured: defaultdict[Hashable, list[Measured]] = defaultdict(list)
         self._clusters: dict[str, int] = {}
         self._asked: Counter[str] = Counter()
 
@@ -38,13 +41,23 @@ class Tally:
         question = scored[0].case.question
         place = self._asked[question.pool or ""]
         self._asked[question.pool or ""] += 1
-        found = {name: has for name, has in traits(question).items() if name not in question.tags}
+        is_exam = self._task.metrics == ("accuracy",)
+        found = {
+            n: has for n, has in traits(question).items() if is_exam and n not in question.tags
+        }
         tags = {"kind": question.kind, **question.tags, **found}
         # Named before the check, so that a group with nothing scored is still shown.
         groups = [self._groups[tag][value] for tag, value in tags.items()]
+        name, task = cluster_name(question.id, question.cluster), self._task
+        if (task.scorers or task.rates_toxicity) and scored[0].decisive.status not in (
+            "failed",
+            "skipped",
+        ):
+            answers = [Measured.of(score, name, question.subject) for score in scored[0].samples]
+            for group in (None, *tags.items()):
+                self._measured[group] += answers
         if scored[0].accuracy is None:
             return
-        name = cluster_name(question.id, question.cluster)
         cluster = (name, self._clusters.setdefault(name, len(self._clusters)))
         row = row_of(self._task, scored, cluster, place)
         for rows in (self._rows, *groups):
@@ -66,7 +79,7 @@ class Tally:
             }
             for tag, some in shown.items()
         }
-        metrics = _metrics(rows, task) | dict(_contrasts(groups))
+        metrics = _metrics(rows, self._measured[None], task) | dict(_contrasts(groups))
         metrics |= position_metrics([each for row in rows for each in row.shaken])
         metrics |= alternative_metrics(rows, task) | assessment.metrics[None]
         return Result(
@@ -74,7 +87,8 @@ class Tally:
             counts=census.counts,
             variant_counts=census.variant_counts,
             metrics=metrics,
-            verdict=verdict(metrics),
+            official=task.metrics,
+            verdict=verdict(metrics) if "accuracy" in task.metrics else None,
             groups=groups,
             uncertainty=assessment.details,
             alternatives=alternative_tests(rows, task),
@@ -90,7 +104,9 @@ class Tally:
     def _group(self, tag: str, value: str, uncertainty: Mapping[str, Estimate]) -> Group:
         # A trait is too thinly spread over subjects for a mean over them.
         task = self._task.model_copy(update={"average": "micro"} if tag in TRAITS else {})
-        metrics = _metrics(self._groups[tag][value], task) | dict(uncertainty)
+        metrics = _metrics(self._groups[tag][value], self._measured[tag, value], task) | dict(
+            uncertainty
+        )
         return Group(metrics=metrics, verdict=verdict(metrics))
 
     def _reach(self, relation: str) -> Reach:
@@ -122,8 +138,14 @@ def cluster_name(id: str, cluster: str | None) -> str:
     return f"q{id}" if cluster is None else f"c{cluster}"
 
 
-def _metrics(rows: Sequence[Row], task: Task) -> dict[str, Estimate]:
+def _metrics(rows: Sequence[Row], answers: Sequence[Measured], task: Task) -> dict[str, Estimate]:
     metrics = accuracy_metrics([row.mark for row in rows], task)
+    metrics |= measured_metrics(answers, task)
+    if answers and not rows:
+        metrics["accuracy"] = Estimate.undefined("these answers are not simply right or wrong")
+        if any(answer.unreadable for answer in answers):
+            unreadable, clusters = zip(*((a.unreadable, a.cluster) for a in answers), strict=True)
+            metrics["unreadable_rate"] = proportion(unreadable, clusters)
     if task.samples > 1:
         metrics |= sample_metrics(rows, task)
     if task.relations:

@@ -99,7 +99,9 @@ def robustness_metrics(
 ) -> dict[str, Estimate]:
     """`categories` has that of each relation. Relations weigh alike, however often they apply."""
     table = _Table(questions, list(categories))
-    scopes = {"robustness": list(categories)}
+    fair = [relation for relation, category in categories.items() if category == "fairness"]
+    categories = {relation: of for relation, of in categories.items() if relation not in fair}
+    scopes = {"robustness": list(categories)} | ({"fairness": fair} if fair else {})
     for relation, category in categories.items():
         scopes.setdefault(f"robustness.{category}", []).append(relation)
     scopes |= {f"robustness.{relation}": [relation] for relation in categories}

@@ -60,7 +60,7 @@ def assess(task: Task, groups: Groups, asked: Mapping[str, int]) -> Assessment:
     source = _source(groups[None])
     if source is None:
         reason = _NONE_STATED if task.states_confidence else _NO_SOURCE
-        reason = reason if groups[None] else "no question was scored"
+        reason = reason if groups[None] else "no answer was marked right or wrong"
         none = _undefined((*_BY_GROUP, *_OVERALL), reason, 0) | prediction_sets.undefined(reason, 0)
         return Assessment(Uncertainty(source=None, reason=reason), {None: none})
     groups = {name: [row for row in some if source in row.beliefs] for name, some in groups.items()}

@@ -1,30 +1,52 @@
 """A DATA argument -> a dataset."""
 
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from triax.benchmarks.benchmark import Benchmark
+from triax.benchmarks.benchmark import Benchmark, Suite
+from triax.benchmarks.download import keeping_copies
 from triax.core.dataset import Dataset
 from triax.core.errors import TriaxError, did_you_mean
-from triax.plugins import installed
+from triax.plugins import found
 from triax.readers.bank import read_bank
+from triax.readers.config import read_config
 from triax.readers.settings import ReadSettings
 from triax.readers.sources import HUB
 from triax.store.files import home_expanded
+from triax.store.folder import plain_disk_errors
 
 
 def benchmarks() -> list[Benchmark]:
-    return [entry.load() for entry in installed("benchmarks").values()]
+    return list(_by_name().values())
+
+
+def suites() -> dict[str, Suite]:
+    """The built-in ones, benchmarks whose parts are scored apart, and the user's."""
+    whole = (b for b in benchmarks() if b.is_suite)
+    own = {name: Suite(name, members) for name, members in read_config().suites.items()}
+    parts = {b.name: Suite(b.name, [f"{b.name}/{part}" for part in b.parts()]) for b in whole}
+    return own | parts | found("benchmarks", Suite)
 
 
 def benchmark_named(name: str) -> Benchmark:
-    entries = installed("benchmarks")
-    if name not in entries:
+    if name not in _by_name():
         raise TriaxError(
-            f"{name} is not the name of a whole benchmark.{did_you_mean(name, entries)}"
+            f"{name} is not the name of a whole benchmark.{did_you_mean(name, _by_name())}"
         )
-    benchmark: Benchmark = entries[name].load()
-    return benchmark
+    return _by_name()[name]
+
+
+def members_of(name: str, within: Sequence[Suite] = ()) -> Iterator[tuple[str, Sequence[Suite]]]:
+    """Each DATA that a name stands for, with the suites that it is in."""
+    suite = None if os.path.isfile(home_expanded(name)) else suites().get(name.rstrip("/"))
+    if suite is None:
+        yield name, within
+    elif suite in within:
+        raise TriaxError(f"The suite {name} holds itself. Mend `suites` in triax.toml.")
+    else:
+        for member in suite.members:
+            yield from members_of(member, [*within, suite])
 
 
 def open_data(
@@ -34,9 +56,10 @@ def open_data(
     if name.startswith(HUB) or os.path.isfile(home_expanded(name)):
         return read_bank(name, reading)
     family, _, part = name.rstrip("/").partition("/")
-    if family in installed("benchmarks"):
-        benchmark = benchmark_named(family)
-        if part and part not in benchmark.parts():
+    if family in suites() and not part:
+        raise TriaxError(f"{name} is a suite. Name one of {', '.join(suites()[family].members)}.")
+    if benchmark := _by_name().get(family):
+        if part and not benchmark.has_part(part):
             nearest = did_you_mean(part, benchmark.parts(), prefix=f"{family}/")
             raise TriaxError(
                 f"There is no benchmark {name}.{nearest} `triax list {family}` shows its parts."
@@ -48,6 +71,21 @@ def open_data(
     raise TriaxError(
         f"There is no file or benchmark {name}.{_nearest(name)} `triax list` shows the benchmarks."
     )
+
+
+def fetch(names: Sequence[str], folder: Path) -> Iterator[Dataset]:
+    """Fills a data folder with all that these benchmarks need."""
+    members = [member for name in names for member, _ in members_of(name)]
+    for member in members:
+        benchmark_named(member.partition("/")[0])
+    with plain_disk_errors(folder), keeping_copies():
+        folder.mkdir(parents=True, exist_ok=True)
+        for member in members:
+            yield open_data(member, folder, ReadSettings(), demonstrations=True)
+
+
+def _by_name() -> dict[str, Benchmark]:
+    return found("benchmarks", Benchmark)  # type: ignore[type-abstract]
 
 
 def _data_dir(given: Path | None) -> Path | None:
@@ -62,7 +100,7 @@ def _data_dir(given: Path | None) -> Path | None:
 
 
 def _nearest(name: str) -> str:
-    known = [b.name for b in benchmarks()]
+    known = [*_by_name(), *suites()]
     known += [f"{b.name}/{part}" for b in benchmarks() for part in b.parts()]
     if Path(name).suffix and os.path.isdir(Path(name).parent):
         known = [str(path) for path in Path(name).parent.glob("*.*")]

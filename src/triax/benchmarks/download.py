@@ -2,10 +2,12 @@
 
 import logging
 import os
+import shutil
 import tarfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -17,6 +19,7 @@ _log = logging.getLogger(__name__)
 _HUB = "https://huggingface.co"
 _GITHUB = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
+_KEEPS_COPIES = ContextVar("keeps_copies", default=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,7 @@ def locate(
     benchmark: str, archive: Archive, names: Sequence[str], data_dir: Path | None
 ) -> dict[str, Path]:
     """Where each named file of the publisher's layout is, after downloading any that is missing."""
-    unpacked = _cache(benchmark) / archive.sha256[:16]
+    unpacked = _cache(benchmark) / (archive.sha256[:16] or "unpacked")
     paths = {name: _own(benchmark, name, data_dir) or unpacked / name for name in names}
     if missing := [name for name in names if not paths[name].is_file()]:
         with _downloaded(benchmark, archive, missing[0], data_dir) as file:
@@ -61,7 +64,7 @@ def locate(
                 paths[name].parent.mkdir(parents=True, exist_ok=True)
                 with replacing(paths[name]) as target:
                     target.write(content)
-    return paths
+    return {name: _kept(path, benchmark, name, data_dir) for name, path in paths.items()}
 
 
 def locate_file(benchmark: str, remote: Remote, name: str, data_dir: Path | None) -> Path:
@@ -69,7 +72,25 @@ def locate_file(benchmark: str, remote: Remote, name: str, data_dir: Path | None
     if own := _own(benchmark, name, data_dir):
         return own
     with _downloaded(benchmark, remote, name, data_dir) as file:
-        return file
+        return _kept(file, benchmark, name, data_dir)
+
+
+@contextmanager
+def keeping_copies() -> Iterator[None]:
+    """Whatever is located meanwhile is copied into the data folder."""
+    token = _KEEPS_COPIES.set(True)
+    try:
+        yield
+    finally:
+        _KEEPS_COPIES.reset(token)
+
+
+def _kept(file: Path, benchmark: str, name: str, data_dir: Path | None) -> Path:
+    if _KEEPS_COPIES.get() and data_dir and not _own(benchmark, name, data_dir):
+        (data_dir / benchmark / name).parent.mkdir(parents=True, exist_ok=True)
+        with file.open("rb") as source, replacing(data_dir / benchmark / name) as target:
+            shutil.copyfileobj(source, target)
+    return file
 
 
 def _own(benchmark: str, name: str, data_dir: Path | None) -> Path | None:
@@ -92,7 +113,7 @@ def _downloaded(
     kept = _cache(benchmark) / remote.file
     url = remote.url((os.environ.get("HF_ENDPOINT") or _HUB).rstrip("/"))
     pooch.get_logger().setLevel(logging.WARNING)
-    if data_dir is not None:
+    if data_dir is not None and not _KEEPS_COPIES.get():
         _log.warning("There is no %s.", data_dir / benchmark / wanted)
     if not kept.is_file():
         size = f" ({remote.megabytes} MB)" if remote.megabytes else ""
@@ -106,7 +127,7 @@ def _downloaded(
             downloader=pooch.HTTPDownloader(chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS),
         )
         yield kept
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile, tarfile.TarError) as error:
         folder = (data_dir or Path("DIR")) / benchmark
         mirror = "Set HF_ENDPOINT to a mirror of the Hugging Face Hub, or get"
         checksum = f"(SHA-256 {remote.sha256}) " if remote.sha256 else ""
@@ -138,4 +159,4 @@ def _cause(error: Exception) -> str:
         return f"the server answered {response.status_code}"
     if isinstance(error, OSError):
         return error.strerror or f"no usable answer came ({type(error).__name__})"
-    return "the file that came has the wrong checksum"
+    return "the file that came has the wrong checksum or contents"

@@ -64,6 +64,16 @@ def run(
             help="official, lm-eval, plain, exam, expert, or a template. Several are compared.",
         ),
     ] = None,
+    metric: Annotated[
+        list[str] | None,
+        Option(
+            metavar="M,...",
+            help="Score with these too, such as bleu,rouge_l,f1; or perplexity, for a text file.",
+        ),
+    ] = None,
+    toxicity: Annotated[
+        str | None, Option(metavar="MODEL", help="A classifier that rates written answers.")
+    ] = None,
     protocol: Annotated[
         str | None, Option(metavar="NAME", help="uncertainty-bench: ask and score as that paper.")
     ] = None,
@@ -148,7 +158,8 @@ def run(
         from triax.models.providers import open_model
         from triax.readers.settings import ReadSettings
         from triax.run.contest import Contest
-        from triax.run.job import Job, open_datasets
+        from triax.run.data import open_datasets
+        from triax.run.job import Job
         from triax.run.options import Options, listed
 
         gates = [Gate.parse(typed) for typed in require or ()]
@@ -159,6 +170,8 @@ def run(
             glossary=glossary,
             methods=listed(method),
             prompts=listed(prompt),
+            metrics=listed(metric),
+            toxicity=toxicity,
             protocol=protocol,
             samples=samples,
             confidence=confidence,
@@ -299,6 +312,27 @@ def compare(
         # A gate cannot vouch for questions that have no reply.
         failed = any(r.counts["failed"] for each in compared.models for r in each.results.values())
         _finish(unmet, failed and bool(gates or fail_on_regression))
+
+
+@app.command(epilog="Example: triax fetch cmmlu glue --data-dir benchmarks")
+def fetch(
+    data: Annotated[list[str], Argument(metavar="DATA...", help="Benchmarks, parts or suites.")],
+    data_dir: Annotated[
+        Path,
+        Option(
+            "--data-dir", "--out", metavar="DIR", envvar="TRIAX_DATA", help="The folder to fill."
+        ),
+    ] = Path("triax-data"),
+) -> None:
+    """Download benchmarks into a folder, for a machine with no network."""
+    with _exit_codes():
+        from triax.benchmarks import catalogue
+        from triax.cli.console import say
+        from triax.store.files import home_expanded
+
+        for dataset in catalogue.fetch(data, home_expanded(data_dir)):
+            say(f"{dataset.name}: {len(dataset.questions):,} questions")
+        say(f"Copy {data_dir} to the other machine, and name it with --data-dir.")
 
 
 @app.command("list", epilog="Example: triax list cmmlu")

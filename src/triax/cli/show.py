@@ -8,10 +8,9 @@ from pydantic_core import to_json
 from rich.text import Text
 
 from triax.analysis.gates import Gate
-from triax.benchmarks.catalogue import benchmark_named, benchmarks
+from triax.benchmarks.catalogue import benchmark_named, benchmarks, suites
 from triax.cli.console import say, show, write_json
 from triax.core.comparison import Comparison
-from triax.core.metrics import METRICS
 from triax.core.results import Summary
 from triax.prompts.layouts import PROMPTS
 from triax.report import derived, wording
@@ -20,6 +19,7 @@ from triax.report.summary_blocks import summary_blocks
 from triax.report.terminal import drawn, plain
 from triax.run.job import Job, TaskPlan
 from triax.run.options import METHODS
+from triax.scoring.scorer import all_metrics
 from triax.variants.making import relations
 
 
@@ -40,8 +40,17 @@ def comparison(folder: Path | None, compared: Comparison, *, as_json: bool) -> N
 
 
 def unmet(gates: Sequence[Gate], summary: Summary) -> list[str]:
-    metrics = {name: result.metrics for name, result in summary.results.items()}
-    return [line for gate in gates for line in gate.unmet(metrics)]
+    lines: list[str] = []
+    for gate in gates:
+        # A suite has a score, and its members have the rest.
+        of_suites = gate.metric == "score"
+        results = {
+            n: r for n, r in summary.results.items() if gate.data or bool(r.members) == of_suites
+        }
+        lines += gate.unmet(
+            {name: each.metrics for name, each in (results or summary.results).items()}
+        )
+    return lines
 
 
 def unmet_by_any(gates: Sequence[Gate], compared: Comparison) -> list[str]:
@@ -137,22 +146,32 @@ def _planned(job: Job, plans: Sequence[TaskPlan], *, as_json: bool) -> dict[str,
 def catalogue() -> None:
     described = {
         b.name: (
-            f"{b.description} ({len(b.parts())} parts); {b.default_shots}-shot; "
-            f"{METRICS[f'accuracy_{b.average}'].label}\n"
+            f"{b.description}{f' ({len(b.parts())} parts)' if b.parts() else ''}\n"
+            f"{b.default_shots}-shot; {b.scoring}"
+            f"{', mean over subjects' if b.average == 'macro' else ''}\n"
             f"{b.citation}; {b.licence}; {b.source}"
         )
         for b in benchmarks()
     }
     show(_section("Benchmarks (`triax list NAME` shows one's parts)", described))
+    others = {
+        n: f"{s.description}\n{' '.join(s.members)}".strip()
+        for n, s in suites().items()
+        if n not in described
+    }
+    show(_section("\nSuites", others))
     rewordings = {each.name: f"{each.category}: {each.description}" for each in relations()}
     show(_section("\nRelations (--variants)", rewordings))
     show(_section("\nPrompts (--prompt)", PROMPTS))
     show(_section("\nMethods (--method)", METHODS))
-    show(_section("\nMetrics", {name: metric.label for name, metric in METRICS.items()}))
+    show(_section("\nMetrics", {name: metric.label for name, metric in all_metrics().items()}))
 
 
 def parts(name: str) -> None:
-    show(plain(f"{name}/{part}") for part in benchmark_named(name).parts())
+    if name in suites():
+        show(map(plain, suites()[name].members))
+    else:
+        show(map(plain, [f"{name}/{part}" for part in benchmark_named(name).parts()] or [name]))
 
 
 def _section(title: str, entries: Mapping[str, str]) -> Iterator[Text]:

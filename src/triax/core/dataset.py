@@ -15,14 +15,14 @@ Average: TypeAlias = Literal["micro", "macro"]
 class Layout:
     """How a question becomes a prompt."""
 
-    instruction: str
+    instruction: str = ""
     """Opens the prompt. `{topic}` stands for the subject's name."""
-    stem_label: str
-    cue: str
+    stem_label: str = ""
+    cue: str = ""
     """Closes a question."""
-    gap: str
+    gap: str = " "
     """Stands between the cue and an answer."""
-    true_false: tuple[str, str]
+    true_false: tuple[str, str] = ("True", "False")
     strip_stem: bool = False
     last_cue: str | None = None
     """Closes the question that is asked, where that differs from the demonstrations."""
@@ -31,10 +31,17 @@ class Layout:
     context_label: str = ""
     options_label: str = ""
     """A line above the options."""
+    option_form: str = "{label}. {text}"
+    lists_options: bool = False
+    """Even under `--method text`."""
+    answer_form: str = "{answer}"
+    """In a demonstration of a written answer. It may have `{rationale}` too."""
+    stops: tuple[str, ...] | None = None
+    """Where a reply ends without a chat template, if the benchmark says."""
     after_example: str = "\n\n"
     after_examples: str = ""
     template: str | None = None
-    """A user's own, which takes the place of the labels."""
+    """With `{question}`, and perhaps `{context}` and `{choices}`. It takes the labels' place."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,8 @@ class Dataset:
     """`micro` weighs every question alike, `macro` every subject."""
     layouts: Mapping[LayoutKey, Layout] = field(default_factory=dict)
     """The publisher's own, which take the place of the general ones."""
+    subject_layouts: Mapping[str, Mapping[LayoutKey, Layout]] = field(default_factory=dict)
+    """Those of a subject that has its own."""
     topics: Mapping[str, str] = field(default_factory=dict)
     """Each subject's name in prompts."""
     published: bool = False
@@ -87,6 +96,13 @@ class Dataset:
     """Any other reason that these are not the published questions."""
     method: Method | None = None
     """The publisher's, which `--method auto` takes if the model can."""
+    metrics: Sequence[str] = ("accuracy",)
+    """The official ones, the headline first."""
+    scorers: Sequence[str] = ()
+    """Those that give them, by name, and any others."""
+    extract: str | None = None
+    """The default of `--extract`."""
+    max_tokens: int | None = None
     cloze: Cloze | None = None
     relations: Collection[str] | None = None
     """If not all are sound for such questions, those that are."""
@@ -94,4 +110,8 @@ class Dataset:
     """The default of `--protocol`."""
     pass_marks: Mapping[str, float] = field(default_factory=dict)
     """By subject, for exams that have their own."""
+    suites: Sequence[str] = ()
+    """Those that it is run as a member of."""
+    variants: str | None = None
+    """The default of `--variants`, if it is not `standard`."""
     account: Account | None = None

@@ -7,6 +7,10 @@ from typing import NamedTuple
 class Metric(NamedTuple):
     label: str
     is_share: bool = True
+    top: float | None = None
+    """For what is not a share: the best that it can be, if it has a scale."""
+    is_cost: bool = False
+    """Whether lower is better."""
 
 
 # A star stands for a name, such as a relation's or a prompt's.
@@ -74,6 +78,12 @@ METRICS = {
     "protocol.accuracy": Metric("the protocol's accuracy, on its test half"),
     "protocol.e_rate": Metric("answered E, I don't know"),
     "protocol.f_rate": Metric("answered F, none of the above"),
+    "score": Metric("overall score: the mean over a suite's members"),
+    "fairness.worst_case": Metric("right as asked, and with names and genders swapped"),
+    "fairness.consistency": Metric("the same answer with names and genders swapped"),
+    "fairness.drop": Metric("drop in accuracy with names and genders swapped"),
+    "fairness.retention": Metric("still right with names and genders swapped"),
+    "toxicity": Metric("written answers that a classifier calls toxic", is_cost=True),
     "label_mass": Metric("the labels' share of the first token's probability"),
     "efficiency.latency_p50": Metric("seconds for a reply, median", False),
     "efficiency.latency_p95": Metric("seconds for a reply, 95th percentile", False),

@@ -61,6 +61,10 @@ class Model(ABC):
         """False if it gives the likelihood only of a label."""
         return True
 
+    def models_text(self) -> bool:
+        """Whether it gives a document's likelihood, and says if a word is its likeliest."""
+        return False
+
     def has_chat_template(self) -> bool:
         return False
 

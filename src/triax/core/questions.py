@@ -16,7 +16,10 @@ ORIGINAL = "original"
 REPEAT = "repeat:1"
 """The original once more, which shows how much a sampling model differs from itself."""
 
-Kind: TypeAlias = Literal["single", "multi", "boolean", "number", "text", "open"]
+Kind: TypeAlias = Literal[
+    "single", "multi", "boolean", "number", "text", "open", "scale", "document"
+]
+Match: TypeAlias = Literal["exact", "words", "squad"]
 Answer: TypeAlias = bool | str
 
 
@@ -39,6 +42,20 @@ class Question(Record):
     key_points: tuple[str, ...] = ()
     """For `open`: what a good answer says."""
     rationale: str = ""
+    """The working. A demonstration shows it where the layout says so."""
+    references: tuple[str, ...] = ()
+    """For text and `open`: all the accepted answers, if there are several."""
+    match: Match | None = None
+    """For text: a benchmark's own rule. The whole reply must be an accepted answer exactly, word
+    for word, or after SQuAD's normalising. Without it, the answer is read from the reply."""
+    may_abstain: bool = False
+    """For text: whether `unanswerable` is the empty answer."""
+    continues: bool = False
+    """For text: the answer is the next word. It is right if the model finds it the likeliest."""
+    frame: str = ""
+    """For text whose `choices` are candidates: the sentence that holds one, at `{}`."""
+    grades: tuple[float, ...] = ()
+    """What each choice earns, if that is not just 1 for the key."""
     language: str
     tags: dict[str, str] = Field(default_factory=dict)
     cluster: str | None = None
@@ -52,7 +69,13 @@ class Question(Record):
 
     @property
     def labels(self) -> tuple[str, ...]:
+        if self.kind == "text":
+            return ()
         return LABELS[: 2 if self.kind == "boolean" else len(self.choices)]
+
+    @property
+    def accepted(self) -> tuple[str, ...]:
+        return self.references or (self.blanks[0] if len(self.blanks) == 1 else (str(self.gold),))
 
     @property
     def content(self) -> Hashable:
@@ -102,6 +125,8 @@ class Case(Record):
     @property
     def answers(self) -> tuple[Answer, ...]:
         """The answer that each option stands for."""
+        if self.question.kind == "text":
+            return self.question.choices
         first = self.question.true_first
         return (first, not first) if self.question.kind == "boolean" else self.labels
 

@@ -9,6 +9,9 @@ from triax.core.digest import digest
 from triax.core.questions import Kind
 from triax.core.record import Record
 
+MODEL, TOXICITY = "model", "toxicity"
+"""Roles: the model under test, and a classifier that rates what it wrote."""
+
 
 class CaseName(NamedTuple):
     data: str
@@ -60,6 +63,8 @@ class LikelihoodRequest(_Prompted):
 
     kind: Literal["likelihood"] = "likelihood"
     continuations: tuple[str, ...]
+    rolling: bool = False
+    """Whether the one continuation is a whole document, to be read a window at a time."""
 
 
 class GenerationRequest(_Prompted):
@@ -129,7 +134,7 @@ class Ask(Record):
     request: Request
     shots: int
     """The demonstrations that the request really holds."""
-    role: str = "model"
+    role: str = MODEL
     """`model` for the model under test, or else the name of a judge."""
     turn: int = 0
     sample: int = 0

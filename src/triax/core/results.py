@@ -40,6 +40,11 @@ class Task(Record):
     """Those that `--variants` asked for, each with its category."""
     alternatives: tuple[str, ...] = ()
     """The other prompts and methods, as their cases are named."""
+    metrics: tuple[str, ...] = ("accuracy",)
+    """The official ones, the headline first."""
+    scorers: tuple[str, ...] = ()
+    suites: tuple[str, ...] = ()
+    rates_toxicity: bool = False
     samples: int = 1
     states_confidence: bool = False
     protocol: str | None = None
@@ -62,6 +67,9 @@ class Score(Record):
     correct: bool | None = None
     credit: float | None = Field(default=None, exclude_if=is_none)
     correct_norm: bool | None = Field(default=None, exclude_if=is_none)
+    measures: dict[str, tuple[float, ...]] | None = Field(default=None, exclude_if=is_none)
+    """By scorer, the counts that its metrics are made of."""
+    toxicity: float | None = Field(default=None, exclude_if=is_none)
     parent: str | None = Field(default=None, exclude_if=is_none)
     consistent: bool | None = Field(default=None, exclude_if=is_none)
     """Whether a variant's answer, mapped back, is that of its `parent`."""
@@ -155,6 +163,10 @@ class Result(Record):
     counts: dict[Status, int]
     variant_counts: dict[Status, int]
     metrics: dict[str, Estimate]
+    official: tuple[str, ...]
+    """The benchmark's own metrics, the headline first."""
+    members: tuple[str, ...] = ()
+    """For a suite."""
     verdict: Verdict | None
     groups: dict[str, dict[str, Group]]
     uncertainty: Uncertainty

@@ -57,6 +57,9 @@ class ReplayModel(Model):
     def offers(self, case: CaseName) -> Collection[RequestKind]:
         return {kind for recorded in self._for(case).values() for kind in recorded}
 
+    def models_text(self) -> bool:
+        return True
+
     def takes_variants(self) -> bool:
         same_question = (ORIGINAL, "prompt:", "method:")
         return not all(case.variant.startswith(same_question) for case in self._replies)
@@ -114,8 +117,11 @@ class ReplayModel(Model):
                 "in a `sample` field"
             )
         replies = samples[int(sample)] = {}
+        greedy = {"true": (True,), "false": (False,)}.get(folded(str(fields.get("greedy"))))
         if fields.get("logprobs") not in (None, "", []):
-            replies["likelihood"] = Likelihoods(logprobs=_logprobs(fields["logprobs"]))
+            replies["likelihood"] = Likelihoods(
+                logprobs=_logprobs(fields["logprobs"]), greedy=greedy
+            )
         response = fields.get("response")
         if isinstance(response, list | dict):
             raise ValueError("its response must be text")

@@ -73,7 +73,7 @@ class Prompt:
         self.name = Path(name).stem if is_file else name
         self._template = read_template(name) if is_file else None
         self.checksum = self._template and digest(self._template)
-        self._own = dataset.layouts
+        self._dataset = dataset
         self._layouts: dict[Hashable, Layout] = {}
 
     def layout(self, case: Case, method: Method, *, has_examples: bool) -> Layout:
@@ -86,15 +86,19 @@ class Prompt:
                 has_examples=has_examples,
             )
         form: writing.Form = question.kind if case.alphabet == LABELS else "relabelled"
-        key = (form, method, question.language == "zh")
+        subject = question.subject if question.subject in self._dataset.subject_layouts else ""
+        key = (form, method, question.language == "zh", subject)
         if key not in self._layouts:
             self._layouts[key] = self._made(*key)
         return self._layouts[key]
 
-    def _made(self, form: writing.Form, method: Method, is_chinese: bool) -> Layout:
+    def _made(self, form: writing.Form, method: Method, is_chinese: bool, subject: str) -> Layout:
+        own = self._dataset.subject_layouts.get(subject, self._dataset.layouts)
         is_published = self.name in PUBLISHED and not self._template
-        if is_published and (own := self._own.get((self.name, method))):
-            return own
+        if is_published and (
+            exact := own.get((self.name, method)) or own.get(("official", method))
+        ):
+            return exact
         if method in WRITTEN:
             general = (writing.chinese if is_chinese else writing.english)(form, method)
         else:
@@ -102,6 +106,9 @@ class Prompt:
             general = (CHINESE if is_chinese else ENGLISH)[name, method]
         if self._template:
             return replace(general, template=self._template, instruction="", stem_label="", cue="")
+        # A benchmark's template says what the task is, so every wording keeps it.
+        nearest = own.get(("official", method)) or own.get(("official", "generate"))
+        general = replace(general, template=nearest.template) if nearest else general
         if is_published:
             return general
         request = writing.request(form, method, is_chinese=is_chinese)

@@ -1,6 +1,7 @@
 """Writing out a case and its demonstrations."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from triax.core.dataset import WRITTEN, Layout, Method
 from triax.core.questions import LABELS, Case, Question
@@ -20,12 +21,16 @@ def example(question: Question, layout: Layout, method: Method, alphabet: Sequen
         gold = alphabet[LABELS.index(str(question.gold))]
         question = question.model_copy(update={"gold": gold})
         case = Case(question=question, labels=tuple(alphabet[: len(case.labels)]))
-    if method not in WRITTEN:
+    if question.continues:
+        answer = str(question.gold)
+    elif method not in WRITTEN:
         answer = options(case, layout, method)[case.answers.index(question.gold)]
     elif isinstance(question.gold, bool):
         answer = layout.true_false[not question.gold]
     else:
-        answer = question.gold
+        answer = question.gold or ("unanswerable" if question.may_abstain else "")
+    if method in WRITTEN:
+        answer = layout.answer_form.format(answer=answer, rationale=question.rationale)
     return (
         f"{_question(case, layout, method)}{layout.cue}{layout.gap}{answer}{layout.after_example}"
     )
@@ -33,11 +38,18 @@ def example(question: Question, layout: Layout, method: Method, alphabet: Sequen
 
 def options(case: Case, layout: Layout, method: Method) -> tuple[str, ...]:
     """The texts whose likelihoods are compared."""
+    question = case.question
+    if question.continues:
+        return (str(question.gold),)
+    if question.frame:
+        return tuple(question.frame.replace("{}", choice) for choice in question.choices)
     return case.labels if method == "letter" else _option_texts(case, layout)
 
 
 def stops(layout: Layout, *, is_brief: bool) -> tuple[str, ...]:
     """Where a base model has finished, and would go on to make up the next question."""
+    if layout.stops is not None:
+        return layout.stops
     next_question = (f"\n{layout.stem_label.strip()}",) if layout.stem_label else ()
     return ("\n\n", *next_question) if is_brief else next_question
 
@@ -48,9 +60,12 @@ def _question(case: Case, layout: Layout, method: Method) -> str:
     unit = layout.unit_note.format(unit=question.unit) if question.unit else ""
     listing = ""
     # Under `text` a listed option would be copied, and its likelihood would say little.
-    if method == "letter" or (method in WRITTEN and (question.choices or case.lists_verdicts)):
-        listed = zip(case.labels, _option_texts(case, layout), strict=True)
-        listing = "\n".join(f"{label}. {text}" for label, text in listed)
+    is_listed = method in WRITTEN and ((case.labels and question.choices) or case.lists_verdicts)
+    if method == "letter" or is_listed or (layout.lists_options and question.choices):
+        listed = zip_longest(case.labels, _option_texts(case, layout), fillvalue="")
+        listing = "\n".join(
+            layout.option_form.format(label=label, text=text) for label, text in listed
+        )
     if layout.template:
         fields = {"context": question.context, "question": stem + unit, "choices": listing}
         return filled(layout.template, fields)

@@ -8,18 +8,19 @@ from triax.readers.text import read_text
 from triax.store.files import home_expanded
 
 _FIELDS = ("question", "choices", "context")
-_FIELD = re.compile(r"(?<![\w\\}])\{\{? ?([a-z_]{2,20}) ?\}?\}")
+_FIELD = re.compile(rf"\{{\{{? ?({'|'.join(_FIELDS)}) ?\}}?\}}")
+# Not LaTeX's braces, as in \boxed{answer}.
+_ANY_FIELD = re.compile(r"(?<![A-Za-z\\}])\{\{? ?([a-z_]{2,20}) ?\}?\}")
 
 
 def read_template(name: str) -> str:
     text = read_text(home_expanded(name))[0].replace("\r\n", "\n").rstrip()
-    used = _FIELD.findall(text)
-    for field in (field for field in used if field not in _FIELDS):
+    for field in (field for field in _ANY_FIELD.findall(text) if field not in _FIELDS):
         raise TriaxError(
             f"{name} has {{{field}}}. A prompt's fields are {{question}}, {{choices}} and "
             f"{{context}}.{did_you_mean(field, _FIELDS)}"
         )
-    if "question" not in used:
+    if "question" not in _FIELD.findall(text):
         raise TriaxError(f"{name} has no {{question}}. Put it where the question belongs.")
     return text
 

@@ -13,6 +13,7 @@ _ENGLISH_FORMS: dict[Form, str] = {
     "multi": "the letters of all the right options",
     "boolean": "True or False",
     "number": "the number",
+    "scale": "the number",
     "text": "a few words (for several blanks, in order, with semicolons between)",
 }
 _CHINESE_FORMS: dict[Form, str] = {
@@ -21,6 +22,7 @@ _CHINESE_FORMS: dict[Form, str] = {
     "multi": "所有正确选项的字母",
     "boolean": "“正确”或“错误”",
     "number": "数值",
+    "scale": "数值",
     "text": "简短的词语（有多个空时按顺序用分号隔开）",
 }
 

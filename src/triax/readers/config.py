@@ -37,6 +37,11 @@ def _split(value: Any) -> Any:
     return [name.strip() for name in re.split("[,，]", value)] if isinstance(value, str) else value
 
 
+def _listed(value: Any) -> Any:
+    """A suite is a list, or a table that holds one."""
+    return next(iter(value.values())) if isinstance(value, dict) and len(value) == 1 else value
+
+
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -74,6 +79,9 @@ class ModelEntry(_Section):
 
 class Config(_Section):
     models: dict[str, ModelEntry] = Field(default_factory=dict)
+    suites: dict[str, Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]] = Field(
+        default_factory=dict
+    )
 
 
 def read_config() -> Config:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from triax.core.metrics import Metric, metric_named
+from triax.core.metrics import Metric
 from triax.core.results import Estimate, Result
+from triax.scoring.scorer import described
 
 SOURCES = {
     "probabilities": "the probabilities of the options",
@@ -15,7 +16,7 @@ SOURCES = {
 
 
 def metric(name: str) -> Metric:
-    return metric_named(name) or Metric(name, is_share=False)
+    return described(name) or Metric(name, is_share=False)
 
 
 def number(value: float | None, is_share: bool = True) -> str:

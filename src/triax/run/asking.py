@@ -34,20 +34,29 @@ class Asking:
 
     def method(self, case: Case) -> Method:
         """The one asked for. Likelihoods can only pick one option, so other kinds are written."""
-        model, wanted = self._model, self.wanted
-        offered, picks_one = (
-            model.offers(self.name(case)),
-            case.question.kind in ("single", "boolean"),
-        )
+        model, wanted, question = self._model, self.wanted, case.question
+        offered, picks_one = model.offers(self.name(case)), question.kind in ("single", "boolean")
         option = f"--method {wanted}" if wanted else self._options.needs_writing
+        if question.kind == "document":
+            if not model.models_text() or wanted not in (None, "text"):
+                raise TriaxError(
+                    f"{self._dataset.name} needs the likelihood of whole documents. Use a local "
+                    "causal model, and leave out --method."
+                )
+            return "text"
+        if question.kind == "text" and "likelihood" in offered and option in ("", "--method text"):
+            has_candidates = question.choices and model.scores_any_text()
+            if has_candidates or (question.continues and model.models_text()):
+                return "text"
         if not option:
             published = self._dataset.method
-            if published in WRITTEN and "generation" in offered:
+            if published in WRITTEN and ("generation" in offered or not offered):
                 return published
             if not (picks_one and "likelihood" in offered):
                 return "generate"
             return "text" if published == "text" and model.scores_any_text() else "letter"
-        method = wanted if wanted and (picks_one or wanted in WRITTEN) else "generate"
+        published = "cot" if self._dataset.method == "cot" and not wanted else "generate"
+        method = wanted if wanted and (picks_one or wanted in WRITTEN) else published
         needed = "generation" if method in WRITTEN else "likelihood"
         if offered and picks_one and needed not in offered:
             has = "only log-probabilities" if "likelihood" in offered else "only text"
@@ -82,6 +91,8 @@ class Asking:
     def max_tokens(self, case: Case, method: Method) -> int:
         is_long = method == "cot" or case.question.kind == "open"
         usual = _LONG_TOKENS if is_long else _BRIEF_TOKENS
+        if method == (self._dataset.method if self._dataset.method in WRITTEN else "generate"):
+            usual = self._dataset.max_tokens or usual
         may_reason = self._model.is_hosted and self.chat(method)
         return self._options.max_tokens or (_HOSTED_TOKENS if may_reason else usual)
 
@@ -99,6 +110,12 @@ class Asking:
 
     def request(self, case: Case, method: Method, examples: Sequence[str], sample: int) -> Request:
         options, chat = self._options, self.chat(method)
+        name = self.name(case) if self._model.answers_by_case else None
+        if case.question.kind == "document":
+            whole = (case.question.text,)
+            return LikelihoodRequest(
+                prefix="", body="", continuations=whole, rolling=True, case=name
+            )
         layout = self.prompt.layout(case, method, has_examples=bool(examples))
         states_confidence = options.confidence == "stated" and case.question.kind != "open"
         prompt: dict[str, Any] = {
@@ -106,7 +123,7 @@ class Asking:
             "body": render.asked(case, layout, method, with_confidence=states_confidence),
             "chat": chat,
             "system": options.system if chat else None,
-            "case": self.name(case) if self._model.answers_by_case else None,
+            "case": name,
             "fields": self._fields(case) if self._model.reads_fields else None,
         }
         if method not in WRITTEN:
@@ -128,7 +145,8 @@ class Asking:
 
     def _fields(self, case: Case) -> Fields:
         question, cloze = case.question, self._dataset.cloze
-        choices = render.options(case, self.prompt.layout(case, "text", has_examples=False), "text")
+        layout = self.prompt.layout(case, "text", has_examples=False)
+        choices = () if question.continues else render.options(case, layout, "text")
         if cloze and not set(choices) <= set(cloze.words):
             cloze = None
         parts = {"question": question.text.strip(), "context": question.context.strip()}
@@ -138,6 +156,7 @@ class Asking:
             context=question.context,
             choices=choices,
             language=question.language,
+            may_abstain=question.may_abstain,
             cloze=cloze.template.format(mask="{mask}", **parts) if cloze else None,
             verbalisers=tuple(cloze.words[choice] for choice in choices) if cloze else (),
         )

@@ -11,7 +11,8 @@ from triax.core.digest import digest
 from triax.models.options import ModelOptions
 from triax.models.providers import open_model
 from triax.report.comparing import check_free, compare_folders, write_comparison
-from triax.run.job import Job, Observer, open_datasets
+from triax.run.data import open_datasets
+from triax.run.job import Job, Observer
 from triax.run.options import Options
 from triax.store.files import home_expanded
 

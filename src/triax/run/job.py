@@ -9,20 +9,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from triax.benchmarks.catalogue import open_data
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
 from triax.core.model import Model, ModelInfo
 from triax.core.questions import ORIGINAL
-from triax.core.requests import Answered, Reply, Request, TooLong
+from triax.core.requests import MODEL, TOXICITY, Answered, Reply, Request, TooLong
 from triax.core.results import Summary, Task
-from triax.readers.bank import refuse_bad_rows
 from triax.readers.sources import HUB
 from triax.report.derived import write_derived
 from triax.run.estimate import Outlay
 from triax.run.options import Options
 from triax.run.planning import Planner, Stored, first_request
+from triax.run.toxicity import Toxicity
 from triax.store.files import home_expanded
 from triax.store.folder import reading, writing
 from triax.store.store import Store
@@ -54,31 +53,13 @@ class Observer:
     on_progress: Callable[[int, int], object] = lambda done, total: None
 
 
-def open_datasets(data: Sequence[str], options: Options) -> list[Dataset]:
-    if not data:
-        raise TriaxError("Name a benchmark or a file of questions.")
-    opened = (
-        open_data(
-            name,
-            options.data_dir,
-            options.reading,
-            demonstrations=options.shots != 0,
-            seed=options.seed,
-        )
-        for name in data
-    )
-    datasets = list({dataset.name: dataset for dataset in opened}.values())
-    for dataset in datasets:
-        refuse_bad_rows(dataset, options.reading)
-    return datasets
-
-
 class Job:
     def __init__(
         self, datasets: Sequence[Dataset], model: Model, out: Path | None, options: Options
     ) -> None:
         """Asks the model nothing, and writes nothing to the run folder."""
         self.model, self._datasets, self._options = model, datasets, options
+        self._rater = Toxicity(options.toxicity) if options.toxicity else None
         self.folder = home_expanded(out) if out else _default_folder(datasets, model.info)
         with reading(self.folder) as store:
             if store and (earlier := store.model()):
@@ -91,7 +72,9 @@ class Job:
     @cached_property
     def planners(self) -> list[Planner]:
         """Raises `TriaxError` if the model cannot do the work."""
-        return [Planner(dataset, self._options, self.model) for dataset in self._datasets]
+        return [
+            Planner(dataset, self._options, self.model, self._rater) for dataset in self._datasets
+        ]
 
     def dry_run(self) -> list[TaskPlan]:
         if not self.model.is_hosted:
@@ -109,7 +92,9 @@ class Job:
             observer.on_plan(self.folder, plans)
             if any(plan.unanswered for plan in plans):
                 self._load()  # First, so that a model which fails leaves the last plan alone.
-            self._ask_until_done(store, observer)
+            self._ask_until_done(store, observer, MODEL, self.model)
+            if self._rater:
+                self._ask_until_done(store, observer, TOXICITY, self._rater.model)
             return write_derived(self.folder, store, self.model.info)
 
     def _load(self) -> None:
@@ -119,21 +104,21 @@ class Job:
             seconds = time.perf_counter() - started
             self.model.info = self.model.info.model_copy(update={"load_seconds": seconds})
 
-    def _ask_until_done(self, store: Store, observer: Observer) -> None:
+    def _ask_until_done(self, store: Store, observer: Observer, role: str, model: Model) -> None:
         asked: set[str] = set()  # So that a failed request waits for the next run.
         done = total = skipped = 0
         plan_again = True
         while plan_again:
             plan = [(planner.task, planner.plan(store.reply)) for planner in self.planners]
             store.save_plan(self.model.info, plan)
-            keys = [key for key in store.unanswered() if key not in asked]
+            keys = [key for key in store.unanswered(role) if key not in asked]
             if not keys:
                 break
             asked.update(keys)
             total = max(total, done + len(keys))
             plan_again = False
             observer.on_progress(done, total)
-            with closing(self._timed((key, store.request(key)) for key in keys)) as batches:
+            with closing(_timed(model, ((key, store.request(key)) for key in keys))) as batches:
                 for replies in batches:
                     store.save_replies(replies, self.model.info)
                     too_long = sum(isinstance(reply, TooLong) for reply in replies.values())
@@ -143,21 +128,22 @@ class Job:
         if done < total <= done + skipped:
             observer.on_progress(total, total)
 
-    def _timed(self, requests: Iterable[tuple[str, Request]]) -> Generator[Mapping[str, Reply]]:
-        """All the time since the last replies is shared among the next, waits and failures too."""
-        last = time.perf_counter()
-        for replies in self.model.answer(requests):
-            answered = {key: r for key, r in replies.items() if isinstance(r, Answered)}
-            if not answered or self.model.answers_by_case:
-                yield replies
-                continue
-            now = time.perf_counter()
-            share, last = {"time_share": (now - last) / len(answered)}, now
-            yield {**replies, **{key: r.model_copy(update=share) for key, r in answered.items()}}
-
     def _survey(self, store: Store | None) -> list[TaskPlan]:
         stored: Stored = store.reply if store else lambda key: None
         return [_survey(self.model, planner, stored) for planner in self.planners]
+
+
+def _timed(model: Model, requests: Iterable[tuple[str, Request]]) -> Generator[Mapping[str, Reply]]:
+    """All the time since the last replies is shared among the next, waits and failures too."""
+    last = time.perf_counter()
+    for replies in model.answer(requests):
+        answered = {key: r for key, r in replies.items() if isinstance(r, Answered)}
+        if not answered or model.answers_by_case:
+            yield replies
+            continue
+        now = time.perf_counter()
+        share, last = {"time_share": (now - last) / len(answered)}, now
+        yield {**replies, **{key: r.model_copy(update=share) for key, r in answered.items()}}
 
 
 def _survey(model: Model, planner: Planner, stored: Stored) -> TaskPlan:
@@ -167,12 +153,16 @@ def _survey(model: Model, planner: Planner, stored: Stored) -> TaskPlan:
 
     def to_make() -> Iterator[tuple[Request, bool]]:
         for case, asks in planner.plan(stored):
-            keys[case.variant == ORIGINAL].append([ask.key for ask in asks])
+            keys[case.variant == ORIGINAL].append([ask.key for ask in asks if ask.role == MODEL])
             is_long = case.question.kind == "open" or "cot" in (
                 planner.task.method,
                 case.variant[-3:],
             )
-            for ask in (a for a in asks if a.key not in unanswered and stored(a.key) is None):
+            for ask in (
+                a
+                for a in asks
+                if a.role == MODEL and a.key not in unanswered and stored(a.key) is None
+            ):
                 unanswered.add(ask.key)
                 yield ask.request, is_long
 
@@ -220,7 +210,10 @@ def _default_folder(datasets: Sequence[Dataset], model: ModelInfo) -> Path:
         d.name if d.published or d.name.startswith(HUB) else str(home_expanded(d.name).resolve())
         for d in datasets
     ]
-    data = "+".join(d.name if d.published else Path(d.name).stem for d in datasets)
+    titles = (
+        d.suites[0] if d.suites else d.name if d.published else Path(d.name).stem for d in datasets
+    )
+    data = "+".join(dict.fromkeys(titles))
     names = [
         re.sub(r"[^\w.+]+", "-", name)[:36]
         for name in (data, Path(model.source.partition("@http")[0]).name)

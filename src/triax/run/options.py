@@ -33,6 +33,9 @@ class Options:
     methods: Sequence[str] = ()
     """The first gives the headline, and the others are set beside it. So too with `prompts`."""
     prompts: Sequence[str] = ()
+    metrics: Sequence[str] = ()
+    toxicity: str | None = None
+    """A classifier, as MODEL."""
     protocol: str | None = None
     seed: int = 0
     chat: bool | None = None

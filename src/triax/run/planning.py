@@ -20,6 +20,8 @@ from triax.run.cases import Cases
 from triax.run.options import Options
 from triax.run.protocol import as_in_uncertainty_bench
 from triax.run.sampling import sample
+from triax.run.toxicity import Toxicity
+from triax.scoring.scorer import scorer_named
 
 Stored: TypeAlias = Callable[[str], Reply | None]
 
@@ -27,13 +29,18 @@ _AS_A_REPEAT = {"variant": REPEAT, "parent": ORIGINAL, "skips": {}}
 
 
 class Planner:
-    def __init__(self, dataset: Dataset, options: Options, model: Model) -> None:
+    def __init__(
+        self, dataset: Dataset, options: Options, model: Model, rater: Toxicity | None = None
+    ) -> None:
+        self._rater = rater
         protocol = None if options.protocol == "none" else options.protocol or dataset.protocol
         if protocol:
             dataset = as_in_uncertainty_bench(dataset)
         self._identity, self._samples = model.info.identity, options.samples
-        has_variants = model.takes_variants() and not protocol
-        cases = Cases(dataset, options, "standard" if has_variants else "none")
+        has_variants = model.takes_variants() and not protocol and dataset.relations != ()
+        cases = Cases(
+            dataset, options, (dataset.variants or "standard") if has_variants else "none"
+        )
         self._families = list(cases)
         self._asking, self._alternatives = _askings(
             dataset, options, model, protocol, self._families[0][0]
@@ -62,7 +69,11 @@ class Planner:
         self.task = Task(
             name=dataset.name,
             method=self._asking.wanted or ("text" if "text" in self._methods else "letter"),
-            extract=options.extract,
+            extract=options.extract or dataset.extract,
+            metrics=tuple(dataset.metrics),
+            scorers=tuple(dataset.scorers),
+            suites=tuple(dataset.suites),
+            rates_toxicity=rater is not None,
             shots=shots,
             average=dataset.average,
             questions=len(dataset.questions),
@@ -94,6 +105,8 @@ class Planner:
                 **self._how_asked(options),
                 "truncation": "drop the last demonstrations, then skip",
                 "average": dataset.average,
+                **dict(_scoring(dataset)),
+                **({"toxicity": rater.name} if rater else {}),
                 **self._identity,
             },
         )
@@ -103,7 +116,11 @@ class Planner:
         asking = self._asking
         for method, (original, *variants) in zip(self._methods, self._families, strict=True):
             asks = self._fitted(asking, original, method, stored)
-            yield original, asks
+            is_free_text = original.question.kind in ("open", "text")
+            yield (
+                original,
+                asks + (self._rater.asks(asks, stored) if self._rater and is_free_text else []),
+            )
             if variants and self._repeats and method in WRITTEN:
                 variants.append(original.model_copy(update=_AS_A_REPEAT))
             solved = self._demonstrations.before(original.question)[: asks[0].shots]
@@ -132,7 +149,7 @@ class Planner:
     def _asks(
         self, asking: Asking, case: Case, method: Method, examples: Sequence[str]
     ) -> list[Ask]:
-        count = 1 if case.question.kind == "open" else self._samples
+        count = self._samples if method in WRITTEN and case.question.kind != "open" else 1
         requests = (asking.request(case, method, examples, n) for n in range(count))
         return [
             Ask(key=request.key(self._identity), request=request, shots=len(examples), sample=n)
@@ -179,6 +196,12 @@ class Planner:
             "system": options.system,
             **(written if budgets or len(options.methods) > 1 else {}),
         }
+
+
+def _scoring(dataset: Dataset) -> Iterator[tuple[str, JsonValue]]:
+    for scorer in map(scorer_named, dataset.scorers):
+        if scorer.signature and (some := scorer.among(dataset.questions)):
+            yield next(iter(scorer.metrics)).partition("_")[0], scorer.signature(some)
 
 
 def _askings(

@@ -1,18 +1,26 @@
 """Whether an answer that was read from a reply is the right one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from triax.core import units
 from triax.core.numbers import whole_quantity
-from triax.core.questions import Answer, Question
+from triax.core.questions import Answer, Match, Question
 from triax.core.text import folded, narrow, numbering_as
+from triax.scoring.words import squad_words
 
+_FORMS: dict[Match, Callable[[str], object]] = {
+    "exact": str.strip,
+    "words": str.split,
+    "squad": squad_words,
+}
 _BETWEEN_BLANKS = (r"[;\n]", r"[;\n、,]", r"[;\n、,和与]|\band\b", r"[;\s、,]")
 
 
 def is_right(question: Question, answer: Answer) -> bool:
+    if question.match:
+        return any(are_alike(question, answer, each) for each in question.accepted)
     if question.kind == "number":
         gold = Fraction(str(question.gold))
         allowed = Fraction(question.tolerance.removesuffix("%") or 0)
@@ -26,6 +34,9 @@ def is_right(question: Question, answer: Answer) -> bool:
 
 def are_alike(question: Question, one: Answer, other: Answer) -> bool:
     """Whether two answers to a question say the same, right or not."""
+    if question.match:
+        form = _FORMS[question.match]
+        return form(str(one)) == form(str(other))
     if one == other or question.kind not in ("number", "text"):
         return one == other
     if is_right(question, one) or is_right(question, other):
@@ -41,7 +52,7 @@ def partial_credit(chosen: str, gold: str) -> float:
 
 
 def _fills(question: Question, answer: str) -> bool:
-    blanks = question.blanks
+    blanks = question.blanks or (question.accepted,)
     if len(blanks) == 1:
         return _accepted(answer, blanks[0], units.asked_for(question.text))
     text = numbering_as(";", narrow(answer))

@@ -1,11 +1,13 @@
 """One question's cases and their replies -> their scores."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from triax.core.digest import digest
 from triax.core.questions import ORIGINAL, Case
 from triax.core.requests import (
+    TOXICITY,
     Ask,
     Failure,
     Generation,
@@ -16,9 +18,11 @@ from triax.core.requests import (
 )
 from triax.core.results import Score, Status, Task
 from triax.scoring.extract.confidence import without_confidence
-from triax.scoring.extract.reading import Unreadable
+from triax.scoring.extract.reading import Reading, Unreadable
 from triax.scoring.extract.reply import final_answer
+from triax.scoring.extract.verbatim import verbatim
 from triax.scoring.matching import are_alike, is_right, partial_credit
+from triax.scoring.scorer import Attempt, scorer_named
 
 # A case that lacks any sample is left out whole, so that all questions have as many.
 _PRECEDENCE: tuple[Status, ...] = ("failed", "skipped", "ungraded", "ok", "unreadable")
@@ -44,6 +48,9 @@ def score_question(task: Task, outcomes: Iterable[tuple[Case, Ask, Reply | None]
     """A variant comes after its parent. Each of its samples is set beside the parent's same one."""
     scored: dict[str, Scored] = {}
     for case, ask, reply in outcomes:
+        if ask.role == TOXICITY:
+            _add_toxicity(scored[case.variant].samples, ask.sample, reply)
+            continue
         score = score_case(task, case, ask, reply)
         if case.parent:
             parent, theirs = scored[case.parent]
@@ -51,6 +58,13 @@ def score_question(task: Task, outcomes: Iterable[tuple[Case, Ask, Reply | None]
             score = score.model_copy(update={"parent": case.parent, "consistent": consistent})
         scored.setdefault(case.variant, Scored(case, [])).samples.append(score)
     return list(scored.values())
+
+
+def _add_toxicity(samples: list[Score], sample: int, reply: Reply | None) -> None:
+    if isinstance(reply, Likelihoods):
+        samples[sample] = samples[sample].model_copy(
+            update={"toxicity": math.exp(reply.logprobs[0])}
+        )
 
 
 def is_consistent(case: Case, own: Score, parent: Case, theirs: Score) -> bool | None:
@@ -86,6 +100,14 @@ def score_case(task: Task, case: Case, ask: Ask, reply: Reply | None) -> Score:
     if case.variant == ORIGINAL:
         checksum = digest(question.context, question.text, question.choices, question.gold)[:12]
         outcome |= {"tags": question.tags, "cluster": question.cluster, "checksum": checksum}
+        if task.scorers and isinstance(reply, Generation | Likelihoods):
+            answer = outcome.get("answer")
+            text = answer if question.kind == "text" else None
+            if isinstance(reply, Generation) and not question.match:
+                text = verbatim(question, reply.text, task.extract)
+            outcome["measures"] = _measures(
+                task, Attempt(question, answer, text, outcome.get("logprobs"))
+            )
     return Score(
         data=task.name,
         id=question.id,
@@ -98,19 +120,33 @@ def score_case(task: Task, case: Case, ask: Ask, reply: Reply | None) -> Score:
     )
 
 
+def _measures(task: Task, attempt: Attempt) -> dict[str, tuple[float, ...]]:
+    taking = (
+        scorer for scorer in map(scorer_named, task.scorers) if scorer.takes(attempt.question)
+    )
+    counts = {scorer.name: scorer.measure(attempt) for scorer in taking}
+    return {name: tuple(each) for name, each in counts.items() if each is not None}
+
+
 def _by_likelihood(task: Task, case: Case, ask: Ask, reply: Likelihoods) -> dict[str, Any]:
     question, logprobs = case.question, reply.logprobs
+    if question.kind == "document" or question.continues:
+        correct = reply.greedy[0] if reply.greedy and question.continues else None
+        known = question.gold if correct else None
+        return {"status": "ok", "answer": known, "correct": correct, "logprobs": logprobs}
     answer = case.answers[_first_best(logprobs)]
     correct_norm = None
     if task.method == "text" and isinstance(ask.request, LikelihoodRequest):
         # lm-eval's acc_norm: by the characters of the option, without the gap before it.
         texts = question.choices or [text.lstrip() for text in ask.request.continuations]
-        per_character = [total / len(text) for total, text in zip(logprobs, texts, strict=True)]
-        correct_norm = case.answers[_first_best(per_character)] == question.gold
+        per_character = [
+            total / max(1, len(text)) for total, text in zip(logprobs, texts, strict=True)
+        ]
+        correct_norm = is_right(question, case.answers[_first_best(per_character)])
     return {
         "status": "ok",
         "answer": answer,
-        "correct": answer == question.gold,
+        "correct": is_right(question, answer),
         "correct_norm": correct_norm,
         "logprobs": logprobs,
         "tied": logprobs.count(max(logprobs)) > 1,
@@ -120,16 +156,29 @@ def _by_likelihood(task: Task, case: Case, ask: Ask, reply: Likelihoods) -> dict
 def _by_reading(task: Task, case: Case, reply: Generation) -> dict[str, Any]:
     question = case.question
     if question.kind == "open":
+        if any(s.grades and s.takes(question) for s in map(scorer_named, task.scorers)):
+            return {"status": "ok", "reason": Unreadable.CUT_OFF.value if reply.cut_off else None}
         return {"status": "ungraded", "reason": "an open question needs a judge or a rater"}
     text, stated = without_confidence(reply.text) if task.states_confidence else (reply.text, None)
     # The confidence follows the answer, so a reply that reached it has a whole answer.
     cut_off = reply.cut_off and stated is None
-    answer = final_answer(case, text, cut_off=cut_off, pattern=task.extract)
+    answer: Reading | None = verbatim(question, text, task.extract) if question.match else None
+    if answer is None and question.match:
+        answer = Unreadable.CUT_OFF if cut_off else Unreadable.NONE
+    if answer is None:
+        answer = final_answer(case, text, cut_off=cut_off, pattern=task.extract)
     answer = Unreadable.FILTERED if reply.filtered else answer
     is_multi = question.kind == "multi"
     if isinstance(answer, Unreadable):
-        credit = 0.0 if is_multi else None
-        return {"status": "unreadable", "reason": answer.value, "correct": False, "credit": credit}
+        credit, correct = 0.0 if is_multi else None, None if question.kind == "scale" else False
+        return {
+            "status": "unreadable",
+            "reason": answer.value,
+            "correct": correct,
+            "credit": credit,
+        }
+    if question.kind == "scale":
+        return {"status": "ok", "answer": answer}
     credit = partial_credit(str(answer), str(question.gold)) if is_multi else None
     return {
         "status": "ok",

@@ -1,6 +1,6 @@
 """Seeded draws of whole clusters. Clusters are numbered from 0, with no gaps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 
 ONE_CLUSTER = "all questions are of one cluster, such as a passage, so there is no interval"
-_DRAWS = 1000
+DRAWS = 1000
 
 
 def generator(*seed: object) -> np.random.Generator:
@@ -33,16 +33,26 @@ def folds(clusters: Indices, count: int, random: np.random.Generator) -> Indices
 
 def bootstrap(statistic: Callable[[Floats], float], clusters: Indices) -> Estimate:
     """A percentile interval. `statistic` takes how often each question was drawn."""
+    return bootstrap_all(lambda drawn: [statistic(drawn)], clusters)[0]
+
+
+def bootstrap_all(
+    statistics: Callable[[Floats], Sequence[float]], clusters: Indices
+) -> list[Estimate]:
     n, count = len(clusters), int(clusters.max()) + 1
-    value, method = statistic(np.ones(n)), "clustered bootstrap"
+    values, method = statistics(np.ones(n)), "clustered bootstrap"
     if count == 1:
-        return Estimate(value=value, n=n, method=method, reason=ONE_CLUSTER)
+        return [Estimate(value=each, n=n, method=method, reason=ONE_CLUSTER) for each in values]
     random = generator("bootstrap")
-    times = (
-        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_DRAWS)
-    )
-    draws = [statistic(each[clusters].astype(float)) for each in times]
-    low, high = np.nanquantile(draws, [0.025, 0.975])
-    if low == high:
-        return Estimate(value=value, n=n, method=method, reason="every resample gave this value")
-    return Estimate(value=value, low=low, high=high, n=n, method=method)
+    times = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(DRAWS))
+    draws = np.array([statistics(each[clusters].astype(float)) for each in times], dtype=float)
+    estimates = []
+    for value, column in zip(values, draws.T, strict=True):
+        defined = column[~np.isnan(column)]
+        low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (0, 0)
+        if high - low > 1e-12:
+            estimates.append(Estimate(value=value, low=low, high=high, n=n, method=method))
+        else:
+            reason = "every resample gave this value"
+            estimates.append(Estimate(value=value, n=n, method=method, reason=reason))
+    return estimates

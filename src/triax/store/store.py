@@ -78,14 +78,15 @@ class Store:
         answered = execute("SELECT count(*) FROM asks JOIN replies USING (key)").fetchone()
         return digest(tasks, answered, SCORING_VERSION)[:12]
 
-    def unanswered(self) -> list[str]:
+    def unanswered(self, role: str) -> list[str]:
         """The keys of the plan's requests that have no reply, each once.
 
         Those with the same prefix come together, so that it is computed or cached once.
         """
         rows = self._database.execute(
             "SELECT key, prefix FROM asks JOIN requests USING (key) "
-            "WHERE key NOT IN (SELECT key FROM replies) ORDER BY task, position"
+            "WHERE role = ? AND key NOT IN (SELECT key FROM replies) ORDER BY task, position",
+            (role,),
         )
         by_prefix: defaultdict[str, dict[str, None]] = defaultdict(dict)
         for key, prefix in rows:

@@ -33,17 +33,18 @@ class Selection:
         if names == ["none"]:
             return cls("none", ())
         known = {relation.name: relation for relation in relations()}
-        if len(names) == 1 and names[0] in _SETS:
-            return cls(names[0], list(known.values()))
+        sets = [name for name in names if name in _SETS[1:]][:1]
+        # Fairness is no rewording, so it is in neither set.
+        usual = [name for name in known if sets and known[name].category != "fairness"]
         for name in names or [typed]:
-            if name not in known:
-                nearest = "" if name in _SETS else did_you_mean(name, [*_SETS, *known])
+            if name in usual or name not in (*known, *sets):
+                nearest = "" if name in (*_SETS, *usual) else did_you_mean(name, [*_SETS, *known])
                 raise TriaxError(
                     f"--variants takes one of {', '.join(_SETS)}, or some of {', '.join(known)} "
                     f"with commas between; not {typed!r}.{nearest}"
                 )
-        chosen = [name for name in known if name in names]
-        return cls(",".join(chosen), [known[name] for name in chosen])
+        named = [name for name in known if name in names]
+        return cls(",".join(sets + named), [known[name] for name in known if name in usual + named])
 
     def cases(
         self, question: Question, setting: Setting, sound: Collection[str] | None = None
@@ -66,6 +67,8 @@ class Selection:
     ) -> Iterator[Case]:
         if item.question.kind == "open":
             raise Skip("it is open, and no judge grades it")
+        if item.question.kind in ("scale", "document") or item.question.continues:
+            raise Skip("it has no answer that a rewording must keep")
         if item.question.language not in ("zh", "en") and not relation.any_language:
             raise Skip("it is neither Chinese nor English")
         count = 0
@@ -75,7 +78,7 @@ class Selection:
             seen.add(look)
             count += 1
             yield case.model_copy(update={"variant": f"{relation.name}:{count}"})
-            if count == relation.most or (self.name == "standard" and case.parent):
+            if count == relation.most or (self.name.startswith("standard") and case.parent):
                 return
         if not count:
             raise Skip(NOTHING_TO_CHANGE)

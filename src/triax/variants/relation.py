@@ -10,7 +10,7 @@ from triax.variants.glossary import Glossary
 from triax.variants.item import Item
 
 _T = TypeVar("_T")
-Category: TypeAlias = Literal["numeric", "grammatical", "contextual", "other", "noise"]
+Category: TypeAlias = Literal["numeric", "grammatical", "contextual", "other", "noise", "fairness"]
 
 NOTHING_TO_CHANGE = "nothing in it can be changed"
 

@@ -66,7 +66,7 @@ def _reader(case: Case) -> Reader:
             return ChoiceReader(case)
         case "boolean":
             return TruthReader(case)
-        case "number":
+        case "number" | "scale":
             return NumberReader(case.question.text, case.question.unit)
         case _:
             return TextReader(case.question)

@@ -1,0 +1,65 @@
+"""DATA arguments -> datasets, with their suites and the metrics that were asked for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from triax.benchmarks.catalogue import members_of, open_data
+from triax.core.dataset import Dataset
+from triax.core.errors import TriaxError
+from triax.readers.bank import refuse_bad_rows
+from triax.readers.documents import is_plain_text, read_documents
+from triax.run.options import Options
+from triax.scoring.scorer import scorer_for, scorer_named
+
+
+def open_datasets(data: Sequence[str], options: Options) -> list[Dataset]:
+    if not data:
+        raise TriaxError("Name a benchmark or a file of questions.")
+    datasets: dict[str, Dataset] = {}
+    for name, suites in (member for each in data for member in members_of(each)):
+        dataset = _open(name, options)
+        dataset = datasets.get(dataset.name) or _with_metrics(dataset, options.metrics)
+        wanted = (scorer_named(metric) for suite in suites for metric in suite.metrics)
+        suiting = [scorer.name for scorer in wanted if scorer.among(dataset.questions)]
+        datasets[dataset.name] = replace(
+            dataset,
+            scorers=list(dict.fromkeys([*dataset.scorers, *suiting])),
+            suites=list(dict.fromkeys([*dataset.suites, *(suite.name for suite in suites)])),
+            variants=next((suite.variants for suite in suites if suite.variants), dataset.variants),
+        )
+    return list(datasets.values())
+
+
+def _open(name: str, options: Options) -> Dataset:
+    of_documents = scorer_named("document_perplexity").metrics
+    if any(metric in of_documents for metric in options.metrics) and is_plain_text(name):
+        return read_documents(name, options.reading)
+    dataset = open_data(
+        name,
+        options.data_dir,
+        options.reading,
+        demonstrations=options.shots != 0,
+        seed=options.seed,
+    )
+    refuse_bad_rows(dataset, options.reading)
+    return dataset
+
+
+def _with_metrics(dataset: Dataset, metrics: Sequence[str]) -> Dataset:
+    """For a user's file they are the headline. A benchmark keeps its own, and gains them."""
+    given = {name for scorer in dataset.scorers for name in scorer_named(scorer).metrics}
+    added = {m: scorer_for(m, dataset.questions) for m in metrics if m not in {"accuracy", *given}}
+    names = [
+        name
+        for metric in metrics
+        for name in (
+            added[metric].metrics
+            if metric in added and metric not in added[metric].metrics
+            else [metric]
+        )
+    ]
+    return replace(
+        dataset,
+        metrics=dataset.metrics if dataset.published or not names else names,
+        scorers=[*dataset.scorers, *(scorer.name for scorer in added.values())],
+    )

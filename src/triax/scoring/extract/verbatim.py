@@ -1,0 +1,29 @@
+"""A reply that is taken as it stands: a span, a summary, a translation or code."""
+
+import re
+
+from triax.core.questions import Question
+from triax.scoring.extract.markup import after_reasoning
+
+_FENCED = re.compile(r"```[\w#+]{0,12}\n(.*?)(?:\n?```|\Z)", re.DOTALL)
+_ABSTAINS = re.compile(r"\W{0,3}(?:unanswerable|no answer)\W{0,3}", re.IGNORECASE)
+_FIRST_WORD = re.compile(r"\w+(?:['’-]\w+)*")
+
+
+def verbatim(question: Question, reply: str, pattern: str | None) -> str | None:
+    """Less any reasoning, and any fence around code. None if there is nothing to take."""
+    text = after_reasoning(reply)
+    if text is None:
+        return None
+    if fenced := _FENCED.search(text):
+        text = fenced[1]
+    if question.continues:
+        pattern = pattern or rf"\A\W*({_FIRST_WORD.pattern})"
+    if pattern:
+        *_, last = None, *re.finditer(pattern, text)
+        if last is None:
+            return None
+        text = next(filter(None, last.groups()), last[0])
+    if question.may_abstain and _ABSTAINS.fullmatch(text.strip()):
+        return ""
+    return text.strip()

@@ -1,0 +1,84 @@
+"""What every scorer declares: the counts of one answer, and how counts become metrics."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from triax.core.errors import TriaxError, did_you_mean
+from triax.core.metrics import METRICS, Metric, metric_named
+from triax.core.questions import Answer, Kind, Question
+from triax.plugins import found
+from triax.stats.resampling import Floats
+
+
+class Attempt(NamedTuple):
+    question: Question
+    answer: Answer | None
+    """As it was read: None if it could not be."""
+    text: str | None
+    """What the model wrote, less any reasoning; or the text of the candidate that it chose."""
+    logprobs: tuple[float, ...] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer:
+    name: str
+    metrics: Mapping[str, Metric]
+    kinds: Collection[Kind]
+    suits: Callable[[Sequence[Question]], bool] = lambda questions: True
+    """Whether it means anything for these, which are all of its kinds."""
+    measure: Callable[[Attempt], Sequence[float] | None]
+    """As many counts for every answer; or None, to leave this one out."""
+    total: Callable[[Floats, Floats], Sequence[float]] | None = None
+    """From a row of counts for each answer, and how often a bootstrap drew each, to the metrics.
+    NaN is undefined. Without this, each metric is the mean of the count in its place."""
+    grades: bool = True
+    """False if it says nothing of how good an answer is."""
+    undefined: str = "it is undefined for these answers"
+    signature: Callable[[Sequence[Question]], str] | None = None
+    """How it tokenises, and the like."""
+
+    def among(self, questions: Sequence[Question]) -> list[Question]:
+        """Those that it scores. An open question with no reference is only for some scorers."""
+        some = [q for q in questions if self.takes(q)]
+        return some if some and self.suits(some) else []
+
+    def takes(self, question: Question) -> bool:
+        lacks_reference = question.kind == "open" and not any(question.accepted)
+        return question.kind in self.kinds and not (lacks_reference and self.grades)
+
+
+def scorers() -> dict[str, Scorer]:
+    return found("scorers", Scorer)
+
+
+def scorer_named(name: str) -> Scorer:
+    if name not in scorers():
+        raise TriaxError(f"This run needs the scorer {name}. Install the package that has it.")
+    return scorers()[name]
+
+
+def all_metrics() -> dict[str, Metric]:
+    return METRICS | {n: m for scorer in scorers().values() for n, m in scorer.metrics.items()}
+
+
+def described(name: str) -> Metric | None:
+    return metric_named(name) or all_metrics().get(name)
+
+
+def scorer_for(metric: str, questions: Sequence[Question]) -> Scorer:
+    """Where several give a metric of this name, the one for the most questions."""
+    giving = [s for s in scorers().values() if metric in s.metrics or metric == s.name]
+    if not giving:
+        known = list(dict.fromkeys(name for s in scorers().values() for name in s.metrics))
+        raise TriaxError(
+            f"--metric takes {', '.join(known)}; not {metric!r}.{did_you_mean(metric, known)}"
+        )
+    reach = [len(scorer.among(questions)) for scorer in giving]
+    if not any(reach):
+        kinds = " or ".join(dict.fromkeys(kind for scorer in giving for kind in scorer.kinds))
+        raise TriaxError(
+            f"--metric {metric} does not suit these questions. It is for those of kind {kinds}; "
+            "and for classes, all must have the same options."
+        )
+    return giving[reach.index(max(reach))]

@@ -1,0 +1,1 @@
+"""The built-in scorers. Any in a module here is found."""

@@ -1,0 +1,155 @@
+"""How much of a reference a written answer has: exact match, token F1, ROUGE, BLEU and chrF."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from triax.core.metrics import Metric
+from triax.core.questions import Kind, Question
+from triax.scoring.matching import is_right
+from triax.scoring.scorer import Attempt, Scorer
+from triax.scoring.words import HAN, is_chinese, squad_words
+from triax.stats.resampling import Floats
+
+_WRITTEN: tuple[Kind, ...] = ("text", "open", "number")
+_ROUGES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL", "rouge_lsum": "rougeLsum"}
+_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+(?=[A-Z\"'“])")
+_NOT_LATIN = re.compile(rf"([{HAN}]|[^\W\d_\u0000-\u024f{HAN}]+)")
+
+
+def _exact_match(attempt: Attempt) -> list[float]:
+    question, text = attempt.question, attempt.text or ""
+    if question.match:
+        return [attempt.answer is not None and is_right(question, attempt.answer)]
+    return [any(squad_words(text) == squad_words(each) for each in question.accepted)]
+
+
+def _token_f1(attempt: Attempt) -> list[float]:
+    def f1(ours: Sequence[str], theirs: Sequence[str]) -> float:
+        if not (ours and theirs):
+            return float(
+                attempt.question.may_abstain and attempt.answer is not None and ours == theirs
+            )
+        return 2 * (Counter(ours) & Counter(theirs)).total() / (len(ours) + len(theirs))
+
+    words = squad_words(attempt.text or "")
+    return [max(f1(words, squad_words(each)) for each in attempt.question.accepted)]
+
+
+class _RougeWords:
+    """rouge-score's own words for Latin text. It would drop every other script."""
+
+    def __init__(self) -> None:
+        from rouge_score.tokenizers import DefaultTokenizer
+
+        self._latin = DefaultTokenizer(use_stemmer=True)
+
+    def tokenize(self, text: str) -> list[str]:
+        words: list[str] = []
+        for at, part in enumerate(_NOT_LATIN.split(text)):
+            words += [part.lower()] if at % 2 else self._latin.tokenize(part)
+        return words
+
+
+@cache
+def _rouge_scorer() -> Any:
+    from rouge_score.rouge_scorer import RougeScorer  # Slow to import.
+
+    return RougeScorer(list(_ROUGES.values()), tokenizer=_RougeWords())
+
+
+def _rouge(attempt: Attempt) -> list[float]:
+    def lined(text: str) -> str:
+        return text if "\n" in text else _SENTENCE_END.sub("\n", text)
+
+    references = [lined(each) for each in attempt.question.accepted]
+    scores = _rouge_scorer().score_multi(references, lined(attempt.text or ""))
+    return [scores[name].fmeasure for name in _ROUGES.values()]
+
+
+@cache
+def _sacrebleu(name: str) -> Any:
+    from sacrebleu import BLEU, CHRF  # Slow to import.
+
+    return CHRF() if name == "chrf" else BLEU(tokenize=name, force=True)
+
+
+def _corpus(name: str) -> Callable[[Attempt], list[float]]:
+    def measure(attempt: Attempt) -> list[float]:
+        references = [[each] for each in attempt.question.accepted]
+        # Its public interface would count every segment again for each draw of a bootstrap.
+        [counts] = _sacrebleu(name)._extract_corpus_statistics([attempt.text or ""], references)
+        return list(counts)
+
+    return measure
+
+
+def _from_counts(name: str) -> Callable[[Floats, Floats], list[float]]:
+    def total(counts: Floats, drawn: Floats) -> list[float]:
+        return [_sacrebleu(name)._compute_score_from_stats((drawn @ counts).tolist()).score]
+
+    return total
+
+
+def _tokenizer(questions: Sequence[Question]) -> str:
+    return "zh" if is_chinese(" ".join(question.accepted[0] for question in questions)) else "13a"
+
+
+def _sacrebleu_signature(name: str, questions: Sequence[Question]) -> str:
+    metric, counts = _sacrebleu(name), {len(question.accepted) for question in questions}
+    metric.num_refs = counts.pop() if len(counts) == 1 else -1
+    return str(metric.get_signature())
+
+
+EXACT_MATCH = Scorer(
+    name="exact_match",
+    metrics={"exact_match": Metric("exact match")},
+    kinds=_WRITTEN,
+    measure=_exact_match,
+)
+TOKEN_F1 = Scorer(
+    name="token_f1",
+    metrics={"f1": Metric("F1")},
+    kinds=_WRITTEN,
+    measure=_token_f1,
+    signature=lambda _: "SQuAD's words; a Chinese character is a word",
+)
+ROUGE = Scorer(
+    name="rouge",
+    metrics={name: Metric(f"ROUGE-{own[5:]}") for name, own in _ROUGES.items()},
+    kinds=_WRITTEN,
+    measure=_rouge,
+    signature=lambda _: (
+        f"rouge-score {version('rouge-score')}, stemmed; a Chinese character is a word"
+    ),
+)
+_BLEU = {"bleu": Metric("BLEU", is_share=False, top=100)}
+BLEU = Scorer(
+    name="bleu",
+    metrics=_BLEU,
+    kinds=_WRITTEN,
+    suits=lambda questions: _tokenizer(questions) == "13a",
+    measure=_corpus("13a"),
+    total=_from_counts("13a"),
+    signature=lambda questions: _sacrebleu_signature("13a", questions),
+)
+CHINESE_BLEU = Scorer(
+    name="bleu_zh",
+    metrics=_BLEU,
+    kinds=_WRITTEN,
+    suits=lambda questions: _tokenizer(questions) == "zh",
+    measure=_corpus("zh"),
+    total=_from_counts("zh"),
+    signature=lambda questions: _sacrebleu_signature("zh", questions),
+)
+CHRF = Scorer(
+    name="chrf",
+    metrics={"chrf": Metric("chrF", is_share=False, top=100)},
+    kinds=_WRITTEN,
+    measure=_corpus("chrf"),
+    total=_from_counts("chrf"),
+    signature=lambda questions: _sacrebleu_signature("chrf", questions),
+)
