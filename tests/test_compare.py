@@ -86,7 +86,7 @@ def test_the_regression_gate(cli):
     cli("compare", "runs/old", "runs/noise", gate)
     cli("compare", "runs/worse", "runs/old", gate)
     cli("compare", "runs/old", "runs/worse")
-    assert "15.0 points below" in cli("compare", "runs/old", "runs/worse", gate, code=1).stderr
+    assert "15.0 points worse" in cli("compare", "runs/old", "runs/worse", gate, code=1).stderr
     run(bank, "partial", np.arange(20) < 20)
     cli("compare", "runs/old", "runs/partial", gate, code=3)
 

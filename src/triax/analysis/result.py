@@ -14,6 +14,7 @@ from triax.analysis.traits import TRAITS, traits
 from triax.analysis.uncertainty import Assessment, assess
 from triax.core.results import Estimate, Group, Reach, Result, Task
 from triax.scoring.score import Scored
+from triax.scoring.scorer import scorer_named
 from triax.stats.combination import independent_sum
 from triax.stats.proportion import proportion
 
@@ -88,6 +89,9 @@ class Tally:
             variant_counts=census.variant_counts,
             metrics=metrics,
             official=task.metrics,
+            scorer=next(
+                (s for s in task.scorers if task.metrics[0] in scorer_named(s).metrics), None
+            ),
             verdict=verdict(metrics) if "accuracy" in task.metrics else None,
             groups=groups,
             uncertainty=assessment.details,

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from triax.analysis.efficiency import Meter
 from triax.analysis.result import Tally
+from triax.analysis.suites import suite_result
 from triax.core.model import ModelInfo
 from triax.core.results import Result, Score, Summary
 from triax.scoring.score import score_question
@@ -31,6 +32,9 @@ def summarise(
             for score in (score for each in scored for score in each.samples):
                 on_score(score)
         results[task.name] = _with_the_model(tally.result(), meter, model)
+    tasks = store.tasks()
+    for suite in dict.fromkeys(suite for task in tasks for suite in task.suites):
+        results[suite] = suite_result({t.name: results[t.name] for t in tasks if suite in t.suites})
     return Summary(
         model=model.name,
         device=model.device,

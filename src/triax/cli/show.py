@@ -65,8 +65,9 @@ def unmet_by_any(gates: Sequence[Gate], compared: Comparison) -> list[str]:
 def regressions(compared: Comparison) -> list[str]:
     """A run that lacks some of the baseline's DATA has not shown that it is no worse there."""
     lines = [
-        f"Regression on {pair.data}: {pair.b} is {100 * pair.difference:.1f} points below "
-        f"{pair.a} (p = {pair.p_holm:.2g})."
+        f"Regression on {pair.data}: in {pair.metric}, {pair.b} is "
+        f"{wording.gap(pair.difference, pair.metric)[1:]} points worse than {pair.a} "
+        f"(p = {pair.p_holm:.2g})."
         for pair in compared.regressions
     ]
     tested = {(pair.b, pair.data) for pair in compared.pairs if pair.a == compared.baseline}

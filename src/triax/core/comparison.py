@@ -12,6 +12,8 @@ class Placing(Record):
 
     rank: int
     worst_rank: int
+    metric: str
+    """The one that it is ranked by."""
     metrics: dict[str, Estimate]
     counts: dict[Status, int]
     verdict: Verdict | None
@@ -46,6 +48,8 @@ class Pair(Record):
     n: int
     test: str
     detectable: float | None
+    better: str | None = None
+    """The model that is significantly so, if this is the benchmark's headline metric."""
 
     @property
     def is_significant(self) -> bool:
@@ -124,5 +128,4 @@ class Comparison(Record):
     @property
     def regressions(self) -> list[Pair]:
         """Where a run is significantly worse than the baseline."""
-        against = (p for p in self.pairs if p.a == self.baseline and p.metric != "accuracy_micro")
-        return [pair for pair in against if pair.difference > 0 and pair.is_significant]
+        return [pair for pair in self.pairs if pair.better == self.baseline]

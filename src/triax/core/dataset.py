@@ -32,6 +32,8 @@ class Layout:
     options_label: str = ""
     """A line above the options."""
     option_form: str = "{label}. {text}"
+    option_words: tuple[tuple[str, str], ...] = ()
+    """Pairs of a choice, and the word that is shown and scored in its place."""
     lists_options: bool = False
     """Even under `--method text`."""
     answer_form: str = "{answer}"

@@ -165,19 +165,21 @@ class Result(Record):
     metrics: dict[str, Estimate]
     official: tuple[str, ...]
     """The benchmark's own metrics, the headline first."""
+    scorer: str | None = None
+    """The one that gives the headline, unless that is an accuracy."""
     members: tuple[str, ...] = ()
     """For a suite."""
-    verdict: Verdict | None
-    groups: dict[str, dict[str, Group]]
+    verdict: Verdict | None = None
+    groups: dict[str, dict[str, Group]] = Field(default_factory=dict)
     uncertainty: Uncertainty
-    alternatives: dict[str, Alternative]
-    relations: dict[str, Reach]
-    flips: dict[str, list[str]]
+    alternatives: dict[str, Alternative] = Field(default_factory=dict)
+    relations: dict[str, Reach] = Field(default_factory=dict)
+    flips: dict[str, list[str]] = Field(default_factory=dict)
     """By question, the variants under which its answer changed."""
-    shots_used: dict[str, int]
+    shots_used: dict[str, int] = Field(default_factory=dict)
     """How many scored questions had each number of demonstrations."""
-    ties: int
-    bad_rows: int
+    ties: int = 0
+    bad_rows: int = 0
     """Left out by `--skip-bad-rows`."""
     comparable: bool | None
     """Whether the publisher's questions were all scored, unchanged. None for a user's file."""

@@ -108,7 +108,11 @@ class Prompt:
             return replace(general, template=self._template, instruction="", stem_label="", cue="")
         # A benchmark's template says what the task is, so every wording keeps it.
         nearest = own.get(("official", method)) or own.get(("official", "generate"))
-        general = replace(general, template=nearest.template) if nearest else general
+        general = (
+            replace(general, template=nearest.template, option_words=nearest.option_words)
+            if nearest
+            else general
+        )
         if is_published:
             return general
         request = writing.request(form, method, is_chinese=is_chinese)

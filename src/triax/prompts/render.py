@@ -77,4 +77,5 @@ def _question(case: Case, layout: Layout, method: Method) -> str:
 def _option_texts(case: Case, layout: Layout) -> tuple[str, ...]:
     if case.question.kind == "boolean":
         return tuple(layout.true_false[not answer] for answer in case.answers)
-    return case.question.choices
+    words = dict(layout.option_words)
+    return tuple(words.get(choice, choice) for choice in case.question.choices)

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from triax.analysis.compare.comparison import comparison
-from triax.analysis.compare.entrants import Entrant, Item, Key, items_of, labels
+from triax.analysis.compare.entrants import Entrant, Scores, gathered, labels
 from triax.analysis.summary import summarise
 from triax.core.comparison import Comparison
 from triax.core.errors import TriaxError
@@ -67,19 +67,24 @@ def _runs_in(folder: Path) -> list[Path]:
     return sorted(path.parent for path in folder.glob(f"*/{DATABASE}")) or [folder]
 
 
-def _read(folder: Path) -> tuple[Summary, dict[str, dict[Key, Item]]]:
+def _read(folder: Path) -> tuple[Summary, dict[str, Scores]]:
     """From the derived files where they are up to date, which is many times quicker."""
     with stored_run(folder) as (store, model):
         try:
             summary = Summary.model_validate_json((folder / SUMMARY).read_bytes())
             if (summary.format_version, summary.state) == (FORMAT_VERSION, store.state()):
                 with (folder / SCORES).open("rb") as lines:
-                    items = items_of(map(Score.model_validate_json, lines))
-                expected = {n: r.metrics["accuracy"].n for n, r in summary.results.items()}
-                if all(len(items[name]) == count for name, count in expected.items()):
+                    items = gathered(map(Score.model_validate_json, lines))
+                expected = {
+                    n: r.metrics["accuracy"].n for n, r in summary.results.items() if not r.members
+                }
+                if all(
+                    name in items and len(items[name].items) == count
+                    for name, count in expected.items()
+                ):
                     return summary, items
         except (FileNotFoundError, ValidationError, IndexError):
             pass
         _log.info("Scoring %s afresh. `triax report` would save that time.", folder)
         scores: list[Score] = []
-        return summarise(store, model, scores.append), items_of(scores)
+        return summarise(store, model, scores.append), gathered(scores)

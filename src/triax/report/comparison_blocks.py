@@ -44,11 +44,15 @@ def _rank(placing: Placing | Standing) -> str:
 
 def _board(compared: Comparison, name: str, brief: bool) -> Iterator[Block]:
     placings = {each.model: each.results[name] for each in compared.models if name in each.results}
-    order = sorted(placings, key=lambda model: -(placings[model].metrics["accuracy"].value or 0))
+    headline = next(iter(placings.values())).metric
+    sign = 1 if wording.metric(headline).is_cost else -1
+    order = sorted(
+        placings, key=lambda model: sign * (placings[model].metrics[headline].value or 0)
+    )
     marks = {model: f"[{number}]" for number, model in enumerate(order, start=1)}
     axes = {
         metric: heading
-        for metric, heading in _AXES.items()
+        for metric, heading in ({headline: headline} | _AXES).items()
         if any(metric in p.metrics and p.metrics[metric].n for p in placings.values())
     }
     yield Line(f"Leaderboard on {name}", "title")
@@ -68,9 +72,7 @@ def _board(compared: Comparison, name: str, brief: bool) -> Iterator[Block]:
     for each in (each for each in compared.mismatches if each.data == name):
         values = "; ".join(f"{value} for {model}" for model, value in each.values.items())
         yield Line(f"The runs differ in {each.setting}: {values}.", "note")
-    pairs = [
-        pair for pair in compared.pairs if pair.data == name and pair.metric != "accuracy_micro"
-    ]
+    pairs = [pair for pair in compared.pairs if pair.data == name and pair.metric == headline]
     if brief and len(pairs) > _MOST_ROWS:
         yield Line("Each model against the next:")
         pairs = [pair for pair in pairs if abs(order.index(pair.a) - order.index(pair.b)) == 1]
@@ -79,7 +81,7 @@ def _board(compared: Comparison, name: str, brief: bool) -> Iterator[Block]:
     yield Table(
         ("model", "against", "points", "95% interval", "p (Holm)", "can detect"),
         [
-            (marks[p.a], marks[p.b], *_tested(p), wording.points(p.detectable).lstrip("+"))
+            (marks[p.a], marks[p.b], *_tested(p), wording.gap(p.detectable, headline).lstrip("+"))
             for p in pairs
         ],
         2,
@@ -96,8 +98,8 @@ def _turned(pair: Pair) -> Pair:
 
 
 def _tested(pair: Pair) -> tuple[str, str, str]:
-    bounds = f"{wording.points(pair.low)} to {wording.points(pair.high)}"
-    return wording.points(pair.difference), bounds, wording.p_value(pair.p_holm)
+    bounds = f"{wording.gap(pair.low, pair.metric)} to {wording.gap(pair.high, pair.metric)}"
+    return wording.gap(pair.difference, pair.metric), bounds, wording.p_value(pair.p_holm)
 
 
 def _groups(compared: Comparison, name: str, brief: bool) -> Iterator[Block]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from triax.core.metrics import metric_named
 from triax.core.questions import LABELS
 from triax.core.results import Estimate, Result, Summary
 from triax.report import wording
 from triax.report.blocks import Block, Line, Table
+from triax.report.suite_blocks import suite_blocks
 
 _MOST_GROUPS, _MOST_FLIPS = 12, 3
 _SCORE = ("", "score", "95% interval", "n")
@@ -30,15 +32,23 @@ _PROTOCOL = ("protocol.accuracy", "conformal.coverage", "conformal.set_size", "c
 
 
 def summary_blocks(summary: Summary, *, brief: bool) -> Iterator[Block]:
+    in_suites = {member for result in summary.results.values() for member in result.members}
     for name, result in summary.results.items():
+        if brief and name in in_suites:
+            yield from (Line(f"{name}: {note}", "note") for note in result.notes)
+            continue
         yield Line(f"{summary.model} on {name}", "title")
+        if result.members:
+            yield from suite_blocks(name, summary.results)
+            continue
         yield Line(wording.settings(result.signature))
         yield from _accuracy(result, brief)
         if result.alternatives:
             yield from _alternatives(result)
-        if result.relations:
+        if result.relations and result.metrics["accuracy"].n:
             yield from _robustness(result, brief)
-        yield from _uncertainty(result, brief)
+        if result.metrics["accuracy"].n:
+            yield from _uncertainty(result, brief)
         if spent := wording.efficiency(result.metrics):
             yield Line(f"\nEfficiency: {spent}.")
         if mass := result.metrics.get("label_mass"):
@@ -70,7 +80,21 @@ def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
 
     metrics, official = result.metrics, f"accuracy_{result.signature['average']}"
     label = wording.metric(official).label if official in metrics else "accuracy"
-    rows = [row(label, "accuracy", metrics, True)]
+    own = [
+        n
+        for n in dict.fromkeys([*result.official, *metrics])
+        if n in metrics and not metric_named(n)
+    ]
+    rows = [
+        row(wording.metric(n).label, n, metrics, False)
+        for n in own + ["toxicity"] * ("toxicity" in metrics)
+    ]
+    headline = result.official[0] if result.official[0] in metrics else "accuracy"
+    if metrics["accuracy"].n or not rows:
+        rows.insert(
+            0 if headline.startswith("accuracy") else len(rows),
+            row(label, "accuracy", metrics, True),
+        )
     for name in (*_OTHER_ACCURACIES, "partial_credit", "unreadable_rate"):
         if name in metrics and name != official:
             rows.append(row(wording.metric(name).label, name, metrics, name in _OTHER_ACCURACIES))
@@ -79,11 +103,19 @@ def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
         row(f"pass@{n.rpartition('_')[2]}", n, metrics, False) for n in passes[-1 if brief else 0 :]
     ]
     for tag, groups in result.groups.items():
-        sizes = [group.metrics["accuracy"].n for group in groups.values()]
+        sizes = [
+            group.metrics[headline].n for group in groups.values() if headline in group.metrics
+        ]
         # A tag that all questions share says nothing, nor does one that no two share.
-        if not brief or (len(groups) <= _MOST_GROUPS and 1 < max(sizes) < metrics["accuracy"].n):
-            rows.append((f"accuracy by {tag}",))
-            rows += [row(f"  {v}", "accuracy", group.metrics, True) for v, group in groups.items()]
+        if not brief or (
+            len(groups) <= _MOST_GROUPS and 1 < max(sizes, default=0) < metrics[headline].n
+        ):
+            rows.append((f"{headline} by {tag}",))
+            rows += [
+                row(f"  {v}", headline, group.metrics, headline.startswith("accuracy"))
+                for v, group in groups.items()
+                if headline in group.metrics
+            ]
     yield Table(("", "score", "95% interval", "chance", "n"), rows)
     yield Line(f"Questions: {wording.counted(result.counts)}")
     if result.verdict:
@@ -113,7 +145,9 @@ def _robustness(result: Result, brief: bool) -> Iterator[Block]:
     metrics = result.metrics
     yield Line("Robustness", "heading")
     names = (*_ROBUSTNESS, "noise_floor", "safety.refusal_rate")
-    yield Table(_SCORE, _rows((f"robustness.{name}" for name in names), metrics))
+    yield Table(
+        _SCORE, _rows([*(f"robustness.{name}" for name in names), "fairness.worst_case"], metrics)
+    )
     shown = ("consistency", "drop") if brief else _ROBUSTNESS
 
     def row(label: str, scope: str, metrics: Mapping[str, Estimate]) -> tuple[str, ...]:
@@ -122,6 +156,9 @@ def _robustness(result: Result, brief: bool) -> Iterator[Block]:
 
     scopes = {}
     for category in dict.fromkeys(reach.category for reach in result.relations.values()):
+        if category == "fairness":
+            scopes[category] = category
+            continue
         scopes[category] = f"robustness.{category}"
         scopes |= {
             f"  {n}": f"robustness.{n}"

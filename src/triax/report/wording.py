@@ -72,6 +72,10 @@ def points(value: float | None) -> str:
     return "none" if value is None else f"{100 * value:+z.1f}"
 
 
+def gap(value: float | None, name: str) -> str:
+    return points(value) if metric(name).is_share or value is None else f"{value:+z.3f}"
+
+
 def p_value(p: float | None) -> str:
     return "none" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 

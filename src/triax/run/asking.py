@@ -1,6 +1,7 @@
 """How each case is put to the model: by which method, in which words, with which settings."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from triax.core.dataset import WRITTEN, Dataset, Layout, Method
@@ -145,7 +146,7 @@ class Asking:
 
     def _fields(self, case: Case) -> Fields:
         question, cloze = case.question, self._dataset.cloze
-        layout = self.prompt.layout(case, "text", has_examples=False)
+        layout = replace(self.prompt.layout(case, "text", has_examples=False), option_words=())
         choices = () if question.continues else render.options(case, layout, "text")
         if cloze and not set(choices) <= set(cloze.words):
             cloze = None

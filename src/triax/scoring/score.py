@@ -138,7 +138,9 @@ def _by_likelihood(task: Task, case: Case, ask: Ask, reply: Likelihoods) -> dict
     correct_norm = None
     if task.method == "text" and isinstance(ask.request, LikelihoodRequest):
         # lm-eval's acc_norm: by the characters of the option, without the gap before it.
-        texts = question.choices or [text.lstrip() for text in ask.request.continuations]
+        shown = [text.lstrip() for text in ask.request.continuations]
+        pairs = zip(question.choices or shown, ask.request.continuations, shown, strict=True)
+        texts = [choice if whole.endswith(choice) else word for choice, whole, word in pairs]
         per_character = [
             total / max(1, len(text)) for total, text in zip(logprobs, texts, strict=True)
         ]

@@ -63,3 +63,17 @@ def independent_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> 
     shares = map(Share, estimates, np.eye(len(estimates)))
     total = weighted_sum(list(shares), weights, n)
     return total if len(estimates) == 1 else total.model_copy(update={"method": "mover"})
+
+
+def dependent_mean(scaled: Sequence[tuple[Estimate, float]]) -> Estimate:
+    """Of metrics of the same answers, each over its scale. They are taken to move as one."""
+
+    def mean_of(part: str) -> float | None:
+        parts = [getattr(estimate, part) for estimate, _ in scaled]
+        if None in parts:
+            return None
+        return float(np.mean([each / top for each, (_, top) in zip(parts, scaled, strict=True)]))
+
+    parts = {part: mean_of(part) for part in ("value", "low", "high")}
+    reason = next((estimate.reason for estimate, _ in scaled if estimate.reason), None)
+    return scaled[0][0].model_copy(update={**parts, "reason": reason})

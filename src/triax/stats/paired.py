@@ -1,7 +1,7 @@
 """The difference between two sets of scores on the same questions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -11,11 +11,12 @@ from triax.core.results import Estimate
 from triax.stats.combination import share, weighted_sum
 from triax.stats.mean import mean
 from triax.stats.proportion import Z, standard_error
-from triax.stats.resampling import Floats, Indices, numbered
+from triax.stats.resampling import Floats, Indices, bootstrap, generator, numbered
 
 _Z_SUM = Z + NormalDist().inv_cdf(0.8)
 _MOST_TO_ENUMERATE = 500
 _STEPS = 100
+_SWAPS = 4999
 
 
 class Paired(NamedTuple):
@@ -43,6 +44,23 @@ def paired(gains: Floats, clusters: Indices, weights: Floats | None = None) -> P
     test = "exact mcnemar" if is_plain else "sign flips by cluster"
     sums = np.bincount(clusters, weighted).astype(float)
     return Paired(difference, sign_flip(sums), test, detectable)
+
+
+def paired_totals(total: Callable[[Floats], float], clusters: Indices) -> Paired:
+    """For a metric that is no mean. `total` takes weights for the rows of both sides."""
+    none, random, count = np.zeros(len(clusters)), generator("swap"), int(clusters.max()) + 1
+
+    def gap(first: Floats, second: Floats) -> float:
+        return total(np.concatenate([first, second])) - total(np.concatenate([second, first]))
+
+    difference = bootstrap(lambda drawn: gap(drawn, none), clusters)
+    swaps = (random.integers(2, size=count)[clusters].astype(float) for _ in range(_SWAPS))
+    as_large = sum(
+        not abs(gap(kept, 1 - kept)) < abs(difference.value or 0) - 1e-12 for kept in swaps
+    )
+    width = difference.high and difference.low and difference.high - difference.low
+    detectable = _Z_SUM * width / (2 * Z) if width else None
+    return Paired(difference, (1 + as_large) / (1 + _SWAPS), "swaps by cluster", detectable)
 
 
 def sign_flip(sums: Floats) -> float:

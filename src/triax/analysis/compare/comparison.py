@@ -10,11 +10,12 @@ from triax.analysis.compare.pairs import group_gaps, model_pairs
 from triax.core.comparison import Comparison, Correlation, Mismatch, Pair, Placing, Standing
 from triax.core.errors import TriaxError
 from triax.core.results import Estimate
+from triax.scoring.scorer import described
 from triax.stats.across_models import correlations, mean_win_rates
 from triax.stats.combination import independent_sum
 
 # These tell models apart, which is the point of a comparison.
-_OF_THE_MODEL = ("revision", "engine", "completions", "echo_tokens", "top_logprobs")
+_OF_THE_MODEL = ("revision", "engine", "family", "labels", "remote_code", "completions", "echo_tokens", "top_logprobs")
 _AVERAGED = (
     "accuracy",
     "robustness.consistency",
@@ -27,7 +28,8 @@ _AVERAGED = (
 def comparison(entrants: Sequence[Entrant]) -> Comparison:
     every = boards(entrants)
     contested = [board for board in every if len(board.entries) > 1]
-    pairs = model_pairs(contested)
+    headlines = {board.name: board.metric for board in contested}
+    pairs = [_judged(pair, headlines[pair.data]) for pair in model_pairs(contested)]
     for entrant in entrants:
         if not any(entrant.label in (pair.a, pair.b) for pair in pairs):
             raise TriaxError(
@@ -48,14 +50,31 @@ def comparison(entrants: Sequence[Entrant]) -> Comparison:
         groups=group_gaps(contested, groups),
         size=[_correlation(n, scores[n], "parameters", sizes) for n in scores] if sizes else [],
         correlations=[_correlation(a, scores[a], b, scores[b]) for a, b in combinations(scores, 2)],
-        difficulty={board.name: difficulty(board) for board in contested},
+        difficulty={
+            board.name: difficulty(board) for board in contested if board.shared(board.entries)
+        },
         notes=[note for board in every for note in _notes(board, len(entrants))],
     )
 
 
+def _sign(metric: str) -> int:
+    return -1 if (found := described(metric)) and found.is_cost else 1
+
+
+def _judged(pair: Pair, headline: str) -> Pair:
+    if pair.metric != headline or not pair.is_significant:
+        return pair
+    return pair.model_copy(
+        update={"better": pair.a if pair.difference * _sign(headline) > 0 else pair.b}
+    )
+
+
 def _scores(board: Board) -> dict[str, float]:
-    values = {model: e.result.metrics["accuracy"].value for model, e in board.entries.items()}
-    return {model: value for model, value in values.items() if value is not None}
+    """So that higher is better."""
+    values = {model: e.result.metrics[board.metric].value for model, e in board.entries.items()}
+    return {
+        model: value * _sign(board.metric) for model, value in values.items() if value is not None
+    }
 
 
 def _standing(
@@ -69,6 +88,7 @@ def _standing(
         results[board.name] = Placing(
             rank=rank,
             worst_rank=worst_rank,
+            metric=board.metric,
             metrics=result.metrics,
             counts=result.counts,
             verdict=result.verdict,
@@ -85,22 +105,22 @@ def _standing(
         parameters=entrant.summary.parameters,
         rank=rank,
         worst_rank=worst_rank,
-        metrics=metrics | {"mean_win_rate": wins[model]},
+        metrics=metrics
+        | {"mean_win_rate": wins.get(model) or Estimate.undefined("it has no score")},
         results=results,
     )
 
 
 def _means(results: Sequence[Mapping[str, Estimate]]) -> Iterator[tuple[str, Estimate]]:
     for name in _AVERAGED:
-        if results and all(name in metrics for metrics in results):
+        if results and all(name in metrics and metrics[name].n for metrics in results):
             weights = [1 / len(results)] * len(results)
             yield name, independent_sum([metrics[name] for metrics in results], weights)
 
 
 def _ranks(model: str, pairs: Sequence[Pair], count: int) -> tuple[int, int]:
     """A model is above another if it is significantly better somewhere, and nowhere worse."""
-    decided = (pair for pair in pairs if pair.metric != "accuracy_micro" and pair.is_significant)
-    wins = {(pair.a, pair.b) if pair.difference > 0 else (pair.b, pair.a) for pair in decided}
+    wins = {(p.a, p.b) if p.better == p.a else (p.b, p.a) for p in pairs if p.better}
     above = {winner for winner, loser in wins if loser == model}
     below = {loser for winner, loser in wins if winner == model}
     return 1 + len(above - below), count - len(below - above)

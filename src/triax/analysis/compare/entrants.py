@@ -31,17 +31,37 @@ class Item(NamedTuple):
 
 
 @dataclass
+class Scores:
+    """A run's on one DATA."""
+
+    items: dict[Key, Item] = field(default_factory=dict)
+    """Those that are right or wrong."""
+    measured: dict[Key, Score] = field(default_factory=dict)
+    """Those that a scorer has counts for: the first sample of each."""
+
+    def shares_with(self, other: "Scores") -> bool:
+        return not (
+            self.items.keys().isdisjoint(other.items)
+            and self.measured.keys().isdisjoint(other.measured)
+        )
+
+
+@dataclass
 class Entrant:
     label: str
     run: str
     summary: Summary
-    items: dict[str, dict[Key, Item]]
+    scores: dict[str, Scores]
     """By DATA."""
 
 
 class Entry(NamedTuple):
     result: Result
-    items: dict[Key, Item]
+    scores: Scores
+
+    @property
+    def items(self) -> dict[Key, Item]:
+        return self.scores.items
 
 
 @dataclass
@@ -51,14 +71,24 @@ class Board:
     name: str
     entries: dict[str, Entry] = field(default_factory=dict)
 
+    @property
+    def scorer(self) -> str | None:
+        """That of the headline, if it is the same for all."""
+        heads = {(entry.result.scorer, entry.result.official[0]) for entry in self.entries.values()}
+        return heads.pop()[0] if len(heads) == 1 else None
+
+    @property
+    def metric(self) -> str:
+        return next(iter(self.entries.values())).result.official[0] if self.scorer else "accuracy"
+
     def shared(self, models: Iterable[str]) -> list[Key]:
         first, *others = (self.entries[model].items for model in models)
         common = set(first).intersection(*others)
         return [key for key in first if key in common]
 
 
-def items_of(scores: Iterable[Score]) -> dict[str, dict[Key, Item]]:
-    items: defaultdict[str, dict[Key, Item]] = defaultdict(dict)
+def gathered(scores: Iterable[Score]) -> dict[str, Scores]:
+    by_data: defaultdict[str, Scores] = defaultdict(Scores)
     for (data, id), lines in groupby(scores, lambda score: (score.data, score.id)):
         samples, by_relation = [], dict[str, list[bool]]()
         for score in lines:
@@ -67,9 +97,12 @@ def items_of(scores: Iterable[Score]) -> dict[str, dict[Key, Item]]:
             elif score.consistent is not None and score.variant != REPEAT:
                 by_relation.setdefault(score.variant.partition(":")[0], []).append(score.consistent)
         marks, first = [s.correct for s in samples if s.correct is not None], samples[0]
+        key = (id, first.checksum or "")
+        if first.measures:
+            by_data[data].measured[key] = first.model_copy(update={"response": None})
         if len(marks) == len(samples):
             answers = [score.answer for score in samples]
-            items[data][id, first.checksum or ""] = Item(
+            by_data[data].items[key] = Item(
                 sum(marks) / len(marks),
                 max(answers, key=answers.count),
                 first.gold,
@@ -77,7 +110,7 @@ def items_of(scores: Iterable[Score]) -> dict[str, dict[Key, Item]]:
                 first.tags or {},
                 {relation: sum(same) / len(same) for relation, same in by_relation.items()},
             )
-    return items
+    return by_data
 
 
 def labels(summaries: Sequence[Summary], runs: Sequence[str]) -> list[str]:
@@ -94,12 +127,14 @@ def boards(entrants: Sequence[Entrant]) -> list[Board]:
     found: dict[str, Board] = {}
     for entrant in entrants:
         for name, result in entrant.summary.results.items():
-            entry = Entry(result, entrant.items.get(name, {}))
+            if result.members:
+                continue
+            entry = Entry(result, entrant.scores.get(name, Scores()))
             alike = (
                 board
                 for board in found.values()
                 if board.name not in entrant.summary.results and entrant.label not in board.entries
-                if any(not e.items.keys().isdisjoint(entry.items) for e in board.entries.values())
+                if any(entry.scores.shares_with(e.scores) for e in board.entries.values())
             )
             board = found.get(name) or next(alike, None) or found.setdefault(name, Board(name))
             board.entries[entrant.label] = entry

@@ -1,5 +1,6 @@
 """Paired tests between models, and between groups of models."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -10,9 +11,11 @@ import numpy as np
 
 from triax.analysis.accuracy import subject_weights
 from triax.analysis.compare.entrants import Board, Item
-from triax.analysis.result import MAX_GROUPS
+from triax.analysis.measured import totals
+from triax.analysis.result import MAX_GROUPS, cluster_name
 from triax.core.comparison import GroupGap, Pair
-from triax.stats.paired import Paired, holm, paired
+from triax.scoring.scorer import scorer_named
+from triax.stats.paired import Paired, holm, paired, paired_totals
 from triax.stats.resampling import Floats, numbered
 
 _P = TypeVar("_P", bound=Pair)
@@ -20,8 +23,9 @@ _P = TypeVar("_P", bound=Pair)
 
 def model_pairs(boards: Sequence[Board]) -> list[Pair]:
     """A mean over subjects is tested as that, and as a mean over questions too."""
-    pairs = []
+    pairs = list[Pair]()
     for board in boards:
+        pairs += _by_the_scorer(board)
         known = {key: item for e in board.entries.values() for key, item in e.items.items()}
         clusters = numbered([item.cluster for item in known.values()])
         subjects = np.array([item.subject for item in known.values()])
@@ -40,6 +44,34 @@ def model_pairs(boards: Sequence[Board]) -> list[Pair]:
                 test = paired(gains[both], clusters[both], each)
                 pairs.append(Pair(a=a, b=b, data=board.name, metric=metric, **_fields(test)))
     return _corrected(pairs)
+
+
+def _by_the_scorer(board: Board) -> Iterator[Pair]:
+    if board.scorer is None:
+        return
+    scorer = scorer_named(board.scorer)
+    place = list(scorer.metrics).index(board.metric)
+    for a, b in combinations(board.entries, 2):
+        sides = [board.entries[model].scores.measured for model in (a, b)]
+        both = [
+            k
+            for k in sides[0]
+            if all(k in s and scorer.name in (s[k].measures or ()) for s in sides)
+        ]
+        if not both:
+            continue
+        counts = np.array(
+            [(side[key].measures or {})[scorer.name] for side in sides for key in both]
+        )
+        firsts = [sides[0][key] for key in both]
+        weights = _weights(board, [(score.tags or {}).get("subject", "") for score in firsts])
+        each = 1 if weights is None else np.tile(weights, 2)
+        test = paired_totals(
+            lambda drawn, counts=counts, each=each: totals(scorer, counts, drawn * each)[place],  # type: ignore[misc]
+            numbered([cluster_name(score.id, score.cluster) for score in firsts]),
+        )
+        if not math.isnan(test.difference.value or 0):
+            yield Pair(a=a, b=b, data=board.name, metric=board.metric, **_fields(test))
 
 
 def group_gaps(boards: Sequence[Board], groups: Mapping[str, str]) -> list[GroupGap]:

@@ -51,11 +51,19 @@ class Engine:
         while some := dict(islice(stream, REQUESTS_AT_ONCE)):
             to_score = {key: r for key, r in some.items() if isinstance(r, LikelihoodRequest)}
             to_write = {key: r for key, r in some.items() if isinstance(r, GenerationRequest)}
-            yield from filter(None, chain(self._score(to_score), self._write(to_write)))
+            # One at a time, so that each is stored as soon as it has been read.
+            documents = [{key: to_score.pop(key)} for key, r in list(to_score.items()) if r.rolling]
+            scored = chain.from_iterable(map(self._score, [*documents, to_score]))
+            yield from filter(None, chain(scored, self._write(to_write)))
 
     def _score(self, requests: Mapping[str, LikelihoodRequest]) -> Iterator[Mapping[str, Reply]]:
         window = self._limits.window
-        spans = {key: self._encoder.spans(key, request) for key, request in requests.items()}
+        spans = {
+            key: self._encoder.windows(key, request.continuations[0], window)
+            if request.rolling
+            else self._encoder.spans(key, request)
+            for key, request in requests.items()
+        }
         lengths = {key: max(span.longest for span in some) for key, some in spans.items()}
         yield {key: TooLong(tokens=n, window=window) for key, n in lengths.items() if n > window}
 
@@ -75,7 +83,8 @@ class Engine:
             for key in touched:
                 seconds[key] += took
             done = [key for key in touched if all(span in known for span in spans[key])]
-            yield {key: _likelihoods(spans[key], known, seconds[key]) for key in done}
+            replies = {key: _likelihoods(spans[key], known, seconds[key]) for key in done}
+            yield {k: _whole(r, spans[k]) if requests[k].rolling else r for k, r in replies.items()}
             started = time.perf_counter()
 
     def _write(self, requests: Mapping[str, GenerationRequest]) -> Iterator[Mapping[str, Reply]]:
@@ -154,6 +163,13 @@ def _give_up_longest(left: dict[_Work, None]) -> Mapping[_Work, Failure]:
     for each in longest:
         del left[each]
     return dict.fromkeys(longest, OUT_OF_MEMORY)
+
+
+def _whole(reply: Reply, windows: Sequence[Span]) -> Reply:
+    if not isinstance(reply, Likelihoods):
+        return reply
+    tokens = sum(len(span.tokens) - span.start for span in windows)
+    return Likelihoods(logprobs=(sum(reply.logprobs),), prompt_tokens=tokens, seconds=reply.seconds)
 
 
 def _likelihoods(

@@ -78,6 +78,9 @@ class LocalModel(Model):
     def scores_any_text(self) -> bool:
         return self._family != "classifier"
 
+    def models_text(self) -> bool:
+        return self._family == "causal"
+
     def has_chat_template(self) -> bool:
         return self.reads_prompts and bool(self._tokenizer.chat_template)
 

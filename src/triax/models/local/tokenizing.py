@@ -76,13 +76,27 @@ class Encoder:
         start = min(common_length(alone, tokens[:-1]) for tokens in joined)
         if start == 0:
             # The first token needs something to follow.
-            bos, eos = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
-            joined = [np.insert(tokens, 0, eos if bos is None else bos) for tokens in joined]
+            joined = [np.insert(tokens, 0, self._first_token()) for tokens in joined]
         return [Span(key, tokens, max(start, 1)) for tokens in joined]
+
+    def windows(self, key: str, document: str, window: int) -> list[Span]:
+        """Every token is scored once, `window` at a time. The last of these looks further back."""
+        [ids] = self._ids([document], literal=True)
+        tokens = np.array([self._first_token(), *ids], dtype=np.int32)
+        spans = []
+        for start in range(1, len(tokens), window):
+            end = min(start + window, len(tokens))
+            first = max(0, end - window - 1)
+            spans.append(Span(key, tokens[first:end], start - first))
+        return spans
 
     def decode(self, tokens: Sequence[int]) -> str:
         # Special tokens stay, since some models mark their reasoning with them.
         return str(self._tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))
+
+    def _first_token(self) -> int:
+        bos, eos = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
+        return int(eos if bos is None else bos)
 
     def _encode(self, request: Request, texts: list[str]) -> list[Tokens]:
         """A question that mentions <|endoftext|> is still text. A template writes its own BOS."""
