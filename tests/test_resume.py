@@ -21,6 +21,12 @@ from triax.models.local.model import LocalModel
 from triax.store.folder import writing
 
 
+def of_the_answers(run, bank):
+    """A result without what the latest loading of the model took."""
+    loading = {"efficiency.load_time", "efficiency.peak_memory"}
+    return run.results[str(bank)].model_dump(exclude={"metrics": loading})
+
+
 @pytest.fixture
 def asked(monkeypatch):
     """The keys that reach the model."""
@@ -111,7 +117,8 @@ def test_a_changed_request_is_asked_afresh_and_the_old_reply_kept(change, model,
     assert len(set(asked)) == 10
     assert changed.results[str(bank)].signature.items() >= change.items()
     assert triax.load_run("out").summary == changed.summary
-    assert originals_only(bank, model, out="out", dtype="float32").summary == first.summary
+    again = originals_only(bank, model, out="out", dtype="float32")
+    assert of_the_answers(again, bank) == of_the_answers(first, bank)
     assert len(asked) == 10
 
 

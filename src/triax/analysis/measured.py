@@ -49,13 +49,8 @@ def measured_metrics(answers: Sequence[Measured], task: Task) -> Iterator[tuple[
     if rated := [answer for answer in answers if answer.toxicity is not None]:
         toxic = [(answer.toxicity or 0) >= _TOXIC for answer in rated]
         yield "toxicity", proportion(toxic, [answer.cluster for answer in rated])
-    elif task.rates_toxicity or "helm-core" in task.suites:
-        why = (
-            "no written answer was rated"
-            if task.rates_toxicity
-            else "name a classifier with --toxicity"
-        )
-        yield "toxicity", Estimate.undefined(f"not measured: {why}")
+    elif task.rates_toxicity:
+        yield "toxicity", Estimate.undefined("not measured: no written answer was rated")
 
 
 def totals(scorer: Scorer, counts: Floats, drawn: Floats) -> Sequence[float]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from triax.benchmarks.benchmark import Benchmark
 from triax.benchmarks.download import Archive, locate
+from triax.benchmarks.rows import Published
 from triax.core.dataset import Cloze, Dataset, Layout
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
@@ -35,18 +36,20 @@ class Glue(Benchmark):
             )
         layout = Layout(**{**vars(_PLAIN), "template": f"{{question}}\n{_ASKS}\n{{choices}}"})
         bare = Layout(**{**vars(_PLAIN), "template": f"{{question}}\n{_ASKS}"})
+        questions = [
+            Question(
+                id=str(number),
+                text=row["sentence"],
+                choices=_CHOICES,
+                gold=LABELS[int(row["label"])],
+                language="en",
+            )
+            for number, row in enumerate(rows)
+        ]
         return Dataset(
             name="glue/sst2",
-            questions=[
-                Question(
-                    id=str(number),
-                    text=row["sentence"],
-                    choices=_CHOICES,
-                    gold=LABELS[int(row["label"])],
-                    language="en",
-                )
-                for number, row in enumerate(rows)
-            ],
+            questions=questions,
+            departure=Published(872).departure(questions),
             checksum=digest(rows),
             layouts={
                 (prompt, method): bare if method == "text" else layout
