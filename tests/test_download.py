@@ -3,6 +3,7 @@ import io
 import tarfile
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import tiny
@@ -91,3 +92,12 @@ def test_a_failed_download_says_which_file_to_put_where(exam, server, tmp_path, 
 
     by_hand.write_bytes(content)
     assert len(exam.load("anatomy", tmp_path, demonstrations=False).questions) == 1
+
+
+def test_a_fetched_folder_serves_a_machine_with_no_network(exam, server, cli, monkeypatch):
+    monkeypatch.setattr("triax.benchmarks.catalogue._by_name", lambda: {exam.name: exam})
+    cli("fetch", f"{exam.name}/anatomy", "--data-dir", "portable")
+    monkeypatch.setenv("TRIAX_CACHE", "another-cache")
+    server.files.clear()
+    dataset = exam.load("anatomy", Path("portable"), demonstrations=True)
+    assert (len(dataset.questions), len(dataset.demonstrations["anatomy"])) == (1, 1)

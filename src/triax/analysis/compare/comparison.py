@@ -15,7 +15,16 @@ from triax.stats.across_models import correlations, mean_win_rates
 from triax.stats.combination import independent_sum
 
 # These tell models apart, which is the point of a comparison.
-_OF_THE_MODEL = ("revision", "engine", "family", "labels", "remote_code", "completions", "echo_tokens", "top_logprobs")
+_OF_THE_MODEL = (
+    "revision",
+    "engine",
+    "family",
+    "labels",
+    "remote_code",
+    "completions",
+    "echo_tokens",
+    "top_logprobs",
+)
 _AVERAGED = (
     "accuracy",
     "robustness.consistency",
