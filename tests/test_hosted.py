@@ -72,6 +72,14 @@ def test_five_thousand_questions_with_faults_on_three_in_ten(api):
     assert result.signature["adapted"] == {"dropped": ["max_tokens", "temperature"]}
 
 
+def test_garbled_replies_are_outlasted_once_the_server_has_answered(api):
+    garbled = iter([(200, {"choices": []}, {}), (200, '{"choices": [{"mess', {})] * 3)
+    api.fault = lambda path, body: next(garbled, None) if api.questions else None
+    result = result_of(tiny.write_bank(Path("bank.csv"), 2), api, concurrency=1)
+    assert result.counts["ok"] == 2
+    assert next(garbled, None) is None
+
+
 def test_after_a_kill_only_what_was_in_flight_is_asked_again(api, cli):
     bank, api.latency = tiny.write_bank(Path("bank.csv"), 400), 0.02
     arguments = command(bank, api, "--concurrency", 8)

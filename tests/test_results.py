@@ -25,9 +25,10 @@ def result_of(outcomes, **settings):
     defaults = {"name": "d", "method": "letter", "shots": 0, "average": "micro", "subjects": 1}
     defaults |= {"questions": len(outcomes), "published": True, "altered_files": ()}
     task = Task(**defaults | settings, signature={})
-    request = LikelihoodRequest(prefix="", body="", continuations=())
     tally = Tally(task)
     for number, (case, reply) in enumerate(outcomes):
+        options = tuple(f" {choice}" for choice in case.question.choices)
+        request = LikelihoodRequest(prefix="", body="", continuations=options)
         named = Case.original(case.question.model_copy(update={"id": str(number)}))
         tally.add(score_question(task, [(named, Ask(key="", request=request, shots=0), reply)]))
     return tally.result()

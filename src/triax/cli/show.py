@@ -160,7 +160,8 @@ def catalogue() -> None:
         for n, s in suites().items()
         if n not in described
     }
-    show(_section("\nSuites", others))
+    if others:
+        show(_section("\nSuites", others))
     rewordings = {each.name: f"{each.category}: {each.description}" for each in relations()}
     show(_section("\nRelations (--variants)", rewordings))
     show(_section("\nPrompts (--prompt)", PROMPTS))

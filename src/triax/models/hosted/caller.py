@@ -22,7 +22,14 @@ _R = TypeVar("_R", bound=Answered)
 _log = logging.getLogger(__name__)
 
 # Empty replies are paid for and time-outs are slow, so those get the fewest tries.
-_TRIES: dict[Cause, int] = {"rate": 40, "busy": 12, "unreachable": 12, "timeout": 5, "empty": 5}
+_TRIES: dict[Cause, int] = {
+    "rate": 40,
+    "busy": 12,
+    "unreachable": 12,
+    "garbled": 12,
+    "timeout": 5,
+    "empty": 5,
+}
 _TRIES_AT_FIRST = 5
 _FIRST_WAIT, _LONGEST_WAIT, _LONGEST_FOR_A_LIMIT = 0.15, 4, 30
 _LONGEST_PAUSE = 900
@@ -98,7 +105,9 @@ class Caller:
         try:
             return read(answer)
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
-            raise Fault("empty", "the reply is not in the API's form; check the address") from None
+            raise Fault(
+                "garbled", "the reply is not in the API's form; check the address"
+            ) from None
 
     def _accounted(self, reply: _R, size: int, wasted: tuple[int, int], seconds: float) -> _R:
         written = likely_tokens(

@@ -18,6 +18,7 @@ Cause: TypeAlias = Literal[
     "timeout",
     "unreachable",
     "empty",
+    "garbled",
     "too_long",
     "filtered",
     "rejected",

@@ -218,7 +218,7 @@ class HostedModel(Model):
         except sdk.APIError as error:
             raise Fault.of(200, error.body or error.message, {}) from None
         except (json.JSONDecodeError, LookupError, TypeError, AttributeError, UnicodeError):
-            raise Fault("empty", "the reply is not in the API's form") from None
+            raise Fault("garbled", "the reply is not in the API's form") from None
 
     @abstractmethod
     def _sdk(self) -> tuple[ModuleType, Callable[..., Any]]:
