@@ -24,7 +24,7 @@ def answered(reply, choices=("x", "y"), gold="A", **fields):
 def result_of(outcomes, **settings):
     defaults = {"name": "d", "method": "letter", "shots": 0, "average": "micro", "subjects": 1}
     defaults |= {"questions": len(outcomes), "published": True, "altered_files": ()}
-    task = Task(**defaults | settings, signature={})
+    task = Task(**defaults | {"signature": {}} | settings)
     tally = Tally(task)
     for number, (case, reply) in enumerate(outcomes):
         options = tuple(f" {choice}" for choice in case.question.choices)
@@ -89,6 +89,13 @@ def test_accuracy_norm_divides_by_the_options_characters():
     outcome = answered(reply(-3.6, -1), choices=("abcd", "电"))
     metrics = values(result_of([outcome], method="text").metrics)
     assert (metrics["accuracy"], metrics["accuracy_norm"]) == (0, 1)
+
+
+@pytest.mark.parametrize(("dtype", "blamed"), [("bfloat16", True), ("float32", False)])
+def test_ties_in_half_precision_name_their_cause(dtype, blamed):
+    notes = result_of([answered(reply(-1, -1))], signature={"dtype": dtype}).notes
+    [note] = [note for note in notes if "tied exactly" in note]
+    assert ("--dtype float32" in note) == blamed
 
 
 def test_chance_follows_each_questions_options():

@@ -107,7 +107,9 @@ class Census:
                 "there were no more, one was the question itself, or the prompt was too long."
             )
         if self.ties:
+            is_coarse = task.signature.get("dtype") in ("bfloat16", "float16")
+            advice = " Half precision rounds close options to a tie: try --dtype float32."
             yield (
                 f"The best options tied exactly in {self.ties:,} of {scored:,} "
-                "questions; the first was taken."
+                f"questions; the first was taken.{advice if is_coarse else ''}"
             )
