@@ -121,6 +121,59 @@ def test_perplexity_of_a_text_file_is_that_of_plain_transformers(scored, model):
     assert math.log(metrics["word_perplexity"].value) == pytest.approx(loss / 8, 1e-4)
 
 
+def test_a_text_longer_than_the_window_has_each_token_scored_once(scored, tmp_path):
+    from lm_eval.utils import get_rolling_token_windows
+
+    model = tiny.save(tmp_path / "short", "llama", max_position_embeddings=32)
+    text = " ".join(f"What is {n} plus 7?" for n in range(12))
+    Path("notes.txt").write_text(text)
+    metrics = scored("notes.txt", model, "--metric", "perplexity", "--dtype", "float32").metrics
+    tokenizer = hf.AutoTokenizer.from_pretrained(model)
+    first = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
+    ids = tokenizer.encode(text, add_special_tokens=False)
+    net = hf.AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    losses = [
+        torch.nn.functional.cross_entropy(
+            net(torch.tensor([seen])).logits[0, -len(wanted) :],
+            torch.tensor(wanted),
+            reduction="sum",
+        ).item()
+        for seen, wanted in get_rolling_token_windows(ids, first, 32, 1)
+    ]
+    assert len(losses) > 2
+    bits = sum(losses) / len(text) / math.log(2)
+    assert metrics["bits_per_byte"].value == pytest.approx(bits, 1e-4)
+
+
+def test_models_are_compared_on_the_headline_metric(cli):
+    references, near = texts(ENGLISH, " ")
+    far = [" ".join(reply.split()[:4]) for reply in near]
+    for name, replies in {"near": near, "far": far}.items():
+        bank, model = written(references, replies)
+        cli("run", bank, "-m", model, "--metric", "bleu", "--variants", "none", "--out", name)
+    compared = triax.compare(["near", "far"])
+    [pair] = compared.pairs
+    ours, theirs = (sacrebleu.corpus_bleu(each, [references]).score for each in (near, far))
+    assert (pair.metric, pair.difference) == ("bleu", pytest.approx(ours - theirs))
+    assert pair.better == compared.baseline == compared.models[0].model
+    assert compared.regressions == [pair]
+
+
+def test_the_lower_perplexity_leads(cli, tmp_path):
+    Path("notes").mkdir()
+    for n in range(10):
+        Path(f"notes/{n}.txt").write_text(f"What is {n} plus 7? It is {n + 7}.")
+    for name, spread in {"wild": 1.0, "mild": 0.01}.items():
+        model = tiny.save(tmp_path / "models" / name, "llama", initializer_range=spread)
+        cli("run", "notes", "-m", model, "--metric", "bits_per_byte", "--out", name)
+    compared = triax.compare(["wild", "mild"])
+    [pair] = compared.pairs
+    assert pair.difference > 0
+    assert pair.better == pair.b == compared.models[0].model
+    board = cli("compare", "wild", "mild").stdout.partition("Leaderboard")[2]
+    assert board.index("mild") < board.index("wild")
+
+
 @pytest.mark.parametrize(("metric", "message"), [("blue", "bleu"), ("mcc", "does not suit")])
 def test_a_metric_that_is_unknown_or_unsuited_is_refused(cli, metric, message):
     bank, model = written(["a valve"], ["a pump"])

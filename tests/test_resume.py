@@ -21,10 +21,10 @@ from triax.models.local.model import LocalModel
 from triax.store.folder import writing
 
 
-def of_the_answers(run, bank):
-    """A result without what the latest loading of the model took."""
+def but_for_loading(summary):
+    """Without what the latest loading of the model took."""
     loading = {"efficiency.load_time", "efficiency.peak_memory"}
-    return run.results[str(bank)].model_dump(exclude={"metrics": loading})
+    return summary.model_dump(exclude={"results": {"__all__": {"metrics": loading}}})
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_a_changed_request_is_asked_afresh_and_the_old_reply_kept(change, model,
     assert changed.results[str(bank)].signature.items() >= change.items()
     assert triax.load_run("out").summary == changed.summary
     again = originals_only(bank, model, out="out", dtype="float32")
-    assert of_the_answers(again, bank) == of_the_answers(first, bank)
+    assert but_for_loading(again.summary) == but_for_loading(first.summary)
     assert len(asked) == 10
 
 
