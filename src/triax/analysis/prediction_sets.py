@@ -11,7 +11,7 @@ from triax.analysis.beliefs import Belief
 from triax.analysis.rows import Row
 from triax.core.results import Estimate, Source
 from triax.stats import conformal
-from triax.stats.combination import independent_sum
+from triax.stats.combination import independent_mean
 from triax.stats.conformal import SCORINGS, Predictor
 from triax.stats.proportion import proportion, student, wilson_bounds
 from triax.stats.resampling import Flags, Floats, Indices, numbered
@@ -78,10 +78,7 @@ def as_in_the_paper(
             if metrics["conformal.coverage"].n:
                 by_task[group].append(metrics)
     return {
-        group: {
-            name: independent_sum([each[name] for each in tasks], [1 / len(tasks)] * len(tasks))
-            for name in tasks[0]
-        }
+        group: {name: independent_mean([each[name] for each in tasks]) for name in tasks[0]}
         if (tasks := by_task[group])
         else undefined("none of its questions is in the test half", 0)
         for group in groups

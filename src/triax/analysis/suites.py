@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from triax.core.results import Estimate, Result, Status, Uncertainty
 from triax.scoring.scorer import described
-from triax.stats.combination import dependent_mean, independent_sum
+from triax.stats.combination import dependent_mean, independent_mean
 
 
 def suite_result(members: Mapping[str, Result]) -> Result:
@@ -14,7 +14,7 @@ def suite_result(members: Mapping[str, Result]) -> Result:
     counted = [score for score in scores.values() if score is not None]
     score = Estimate.undefined("no member has a score with a scale")
     if counted:
-        score = independent_sum(counted, [1 / len(counted)] * len(counted))
+        score = independent_mean(counted)
     notes = [
         f"{name} has no scale, so it is not in the score." for name in scores if not scores[name]
     ]

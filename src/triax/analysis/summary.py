@@ -19,8 +19,8 @@ def summarise(
     criteria: Mapping[str, float | None] | None = None,
 ) -> Summary:
     """`on_score` gets every score, in the data's order. `criteria` overrule the run's own."""
-    results = {}
-    for number, stored in enumerate(store.tasks()):
+    results, tasks = {}, store.tasks()
+    for number, stored in enumerate(tasks):
         task = stored.model_copy(update={"criteria": stored.criteria.with_given(**criteria or {})})
         tally, meter = Tally(task), Meter()
         for _, group in groupby(store.outcomes(number), lambda each: each[0].question.id):
@@ -32,7 +32,6 @@ def summarise(
             for score in (score for each in scored for score in each.samples):
                 on_score(score)
         results[task.name] = _with_the_model(tally.result(), meter, model)
-    tasks = store.tasks()
     for suite in dict.fromkeys(suite for task in tasks for suite in task.suites):
         results[suite] = suite_result({t.name: results[t.name] for t in tasks if suite in t.suites})
     return Summary(

@@ -1,6 +1,6 @@
 """What is asked: questions, and the cases made from them."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from string import ascii_uppercase
 from typing import Literal, NamedTuple, Self, TypeAlias
 
@@ -21,6 +21,10 @@ Kind: TypeAlias = Literal[
 ]
 Match: TypeAlias = Literal["exact", "words", "squad"]
 Answer: TypeAlias = bool | str
+
+
+def subject_of(tags: Mapping[str, str]) -> str:
+    return tags.get("subject") or tags.get("sector", "")
 
 
 class Question(Record):
@@ -65,7 +69,7 @@ class Question(Record):
 
     @property
     def subject(self) -> str:
-        return self.tags.get("subject") or self.tags.get("sector", "")
+        return subject_of(self.tags)
 
     @property
     def labels(self) -> tuple[str, ...]:

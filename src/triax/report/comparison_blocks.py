@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from triax.core.comparison import Comparison, Correlation, Difficulty, Pair, Placing, Standing
 from triax.report import wording
 from triax.report.blocks import Block, Line, Table
+from triax.scoring.scorer import direction
 
 _AXES = {
     "accuracy": "accuracy",
@@ -45,7 +46,7 @@ def _rank(placing: Placing | Standing) -> str:
 def _board(compared: Comparison, name: str, brief: bool) -> Iterator[Block]:
     placings = {each.model: each.results[name] for each in compared.models if name in each.results}
     headline = next(iter(placings.values())).metric
-    sign = 1 if wording.metric(headline).is_cost else -1
+    sign = -direction(headline)
     order = sorted(
         placings, key=lambda model: sign * (placings[model].metrics[headline].value or 0)
     )

@@ -71,13 +71,25 @@ def _rows(names: Iterable[str], metrics: Mapping[str, Estimate]) -> list[tuple[s
     return [_row(wording.metric(name).label, name, metrics) for name in names if name in metrics]
 
 
-def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
-    def row(
-        label: str, name: str, metrics: Mapping[str, Estimate], guessable: bool
-    ) -> tuple[str, ...]:
-        *cells, n = _row(label, name, metrics)
-        return *cells, wording.number(metrics["chance"].value) if guessable else "", n
+def _with_chance(
+    label: str, name: str, metrics: Mapping[str, Estimate], guessable: bool
+) -> tuple[str, ...]:
+    *cells, n = _row(label, name, metrics)
+    return *cells, wording.number(metrics["chance"].value) if guessable else "", n
 
+
+def _by_tag(result: Result, headline: str, brief: bool) -> Iterator[tuple[str, ...]]:
+    for tag, groups in result.groups.items():
+        scored = {v: group.metrics for v, group in groups.items() if headline in group.metrics}
+        largest = max((metrics[headline].n for metrics in scored.values()), default=0)
+        # A tag that all questions share says nothing, nor does one that no two share.
+        if not brief or (len(groups) <= _MOST_GROUPS and 1 < largest < result.metrics[headline].n):
+            yield (f"{headline} by {tag}",)
+            for value, metrics in scored.items():
+                yield _with_chance(f"  {value}", headline, metrics, headline.startswith("accuracy"))
+
+
+def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
     metrics, official = result.metrics, f"accuracy_{result.signature['average']}"
     label = wording.metric(official).label if official in metrics else "accuracy"
     own = [
@@ -86,36 +98,26 @@ def _accuracy(result: Result, brief: bool) -> Iterator[Block]:
         if n in metrics and not metric_named(n)
     ]
     rows = [
-        row(wording.metric(n).label, n, metrics, False)
+        _with_chance(wording.metric(n).label, n, metrics, False)
         for n in own + ["toxicity"] * ("toxicity" in metrics)
     ]
     headline = result.official[0] if result.official[0] in metrics else "accuracy"
     if metrics["accuracy"].n or not rows:
         rows.insert(
             0 if headline.startswith("accuracy") else len(rows),
-            row(label, "accuracy", metrics, True),
+            _with_chance(label, "accuracy", metrics, True),
         )
     for name in (*_OTHER_ACCURACIES, "partial_credit", "unreadable_rate"):
         if name in metrics and name != official:
-            rows.append(row(wording.metric(name).label, name, metrics, name in _OTHER_ACCURACIES))
+            rows.append(
+                _with_chance(wording.metric(name).label, name, metrics, name in _OTHER_ACCURACIES)
+            )
     passes = [name for name in metrics if name.startswith("samples.pass_at_")]
     rows += [
-        row(f"pass@{n.rpartition('_')[2]}", n, metrics, False) for n in passes[-1 if brief else 0 :]
+        _with_chance(f"pass@{n.rpartition('_')[2]}", n, metrics, False)
+        for n in passes[-1 if brief else 0 :]
     ]
-    for tag, groups in result.groups.items():
-        sizes = [
-            group.metrics[headline].n for group in groups.values() if headline in group.metrics
-        ]
-        # A tag that all questions share says nothing, nor does one that no two share.
-        if not brief or (
-            len(groups) <= _MOST_GROUPS and 1 < max(sizes, default=0) < metrics[headline].n
-        ):
-            rows.append((f"{headline} by {tag}",))
-            rows += [
-                row(f"  {v}", headline, group.metrics, headline.startswith("accuracy"))
-                for v, group in groups.items()
-                if headline in group.metrics
-            ]
+    rows += _by_tag(result, headline, brief)
     yield Table(("", "score", "95% interval", "chance", "n"), rows)
     yield Line(f"Questions: {wording.counted(result.counts)}")
     if result.verdict:

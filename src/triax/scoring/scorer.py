@@ -66,6 +66,11 @@ def described(name: str) -> Metric | None:
     return metric_named(name) or all_metrics().get(name)
 
 
+def direction(name: str) -> int:
+    """1 where higher is better, and -1 where lower is."""
+    return -1 if (metric := described(name)) and metric.is_cost else 1
+
+
 def scorer_for(metric: str, questions: Sequence[Question]) -> Scorer:
     """Where several give a metric of this name, the one for the most questions."""
     giving = [s for s in scorers().values() if metric in s.metrics or metric == s.name]

@@ -65,6 +65,10 @@ def independent_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> 
     return total if len(estimates) == 1 else total.model_copy(update={"method": "mover"})
 
 
+def independent_mean(estimates: Sequence[Estimate]) -> Estimate:
+    return independent_sum(estimates, [1 / len(estimates)] * len(estimates))
+
+
 def dependent_mean(scaled: Sequence[tuple[Estimate, float]]) -> Estimate:
     """Of metrics of the same answers, each over its scale. They are taken to move as one."""
 

@@ -10,9 +10,9 @@ from triax.analysis.compare.pairs import group_gaps, model_pairs
 from triax.core.comparison import Comparison, Correlation, Mismatch, Pair, Placing, Standing
 from triax.core.errors import TriaxError
 from triax.core.results import Estimate
-from triax.scoring.scorer import described
+from triax.scoring.scorer import direction
 from triax.stats.across_models import correlations, mean_win_rates
-from triax.stats.combination import independent_sum
+from triax.stats.combination import independent_mean
 
 # These tell models apart, which is the point of a comparison.
 _OF_THE_MODEL = (
@@ -66,24 +66,19 @@ def comparison(entrants: Sequence[Entrant]) -> Comparison:
     )
 
 
-def _sign(metric: str) -> int:
-    return -1 if (found := described(metric)) and found.is_cost else 1
-
-
 def _judged(pair: Pair, headline: str) -> Pair:
     if pair.metric != headline or not pair.is_significant:
         return pair
     return pair.model_copy(
-        update={"better": pair.a if pair.difference * _sign(headline) > 0 else pair.b}
+        update={"better": pair.a if pair.difference * direction(headline) > 0 else pair.b}
     )
 
 
 def _scores(board: Board) -> dict[str, float]:
     """So that higher is better."""
     values = {model: e.result.metrics[board.metric].value for model, e in board.entries.items()}
-    return {
-        model: value * _sign(board.metric) for model, value in values.items() if value is not None
-    }
+    sign = direction(board.metric)
+    return {model: value * sign for model, value in values.items() if value is not None}
 
 
 def _standing(
@@ -123,8 +118,7 @@ def _standing(
 def _means(results: Sequence[Mapping[str, Estimate]]) -> Iterator[tuple[str, Estimate]]:
     for name in _AVERAGED:
         if results and all(name in metrics and metrics[name].n for metrics in results):
-            weights = [1 / len(results)] * len(results)
-            yield name, independent_sum([metrics[name] for metrics in results], weights)
+            yield name, independent_mean([metrics[name] for metrics in results])
 
 
 def _ranks(model: str, pairs: Sequence[Pair], count: int) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 from triax.analysis.result import cluster_name
-from triax.core.questions import ORIGINAL, REPEAT, Answer
+from triax.core.questions import ORIGINAL, REPEAT, Answer, subject_of
 from triax.core.results import Result, Score, Summary
 
 Key: TypeAlias = tuple[str, str]
@@ -27,7 +27,7 @@ class Item(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return self.tags.get("subject") or self.tags.get("sector", "")
+        return subject_of(self.tags)
 
 
 @dataclass

@@ -14,6 +14,7 @@ from triax.analysis.compare.entrants import Board, Item
 from triax.analysis.measured import totals
 from triax.analysis.result import MAX_GROUPS, cluster_name
 from triax.core.comparison import GroupGap, Pair
+from triax.core.questions import subject_of
 from triax.scoring.scorer import scorer_named
 from triax.stats.paired import Paired, holm, paired, paired_totals
 from triax.stats.resampling import Floats, numbered
@@ -64,7 +65,7 @@ def _by_the_scorer(board: Board) -> Iterator[Pair]:
             [(side[key].measures or {})[scorer.name] for side in sides for key in both]
         )
         firsts = [sides[0][key] for key in both]
-        weights = _weights(board, [(score.tags or {}).get("subject", "") for score in firsts])
+        weights = _weights(board, [subject_of(score.tags or {}) for score in firsts])
         each = 1 if weights is None else np.tile(weights, 2)
         test = paired_totals(
             lambda drawn, counts=counts, each=each: totals(scorer, counts, drawn * each)[place],  # type: ignore[misc]
