@@ -11,7 +11,6 @@ from triax.core.requests import (
     Failure,
     GenerationRequest,
     LikelihoodRequest,
-    Likelihoods,
     Reply,
     Request,
     TooLong,
@@ -23,7 +22,8 @@ from triax.models.local.hardware import tokens_per_pass
 from triax.models.local.limits import Limits
 from triax.models.local.packing import packs
 from triax.models.local.passes import run_packs, run_plain
-from triax.models.local.spans import Likelihood, Span, as_reply, by_shared_start
+from triax.models.local.preparing import scored, spans_to_score, task_to_write
+from triax.models.local.spans import Likelihood, Span, by_shared_start
 from triax.models.local.tokenizing import PromptTokenizer
 
 _SLOTS_PER_TOKEN = 16
@@ -59,22 +59,10 @@ class CausalEngine(Engine):
         )
 
     def _score(self, requests: Mapping[str, LikelihoodRequest]) -> Iterator[Mapping[str, Reply]]:
-        limits, window = self._limits, self._limits.window
-        spans = {
-            key: self._encoder.windows(key, request.continuations[0], window)
-            if request.rolling
-            else self._encoder.spans(key, request)
-            for key, request in requests.items()
-        }
-        lengths = {key: max(span.longest for span in some) for key, some in spans.items()}
-        yield {key: TooLong(tokens=n, window=window) for key, n in lengths.items() if n > window}
-
-        def reply(key: str, likelihoods: list[Likelihood]) -> Reply:
-            made = as_reply(likelihoods, spans[key][0].start)
-            if not (requests[key].rolling and isinstance(made, Likelihoods)):
-                return made
-            tokens = sum(len(span.tokens) - span.start for span in spans[key])
-            return Likelihoods(logprobs=(sum(made.logprobs),), prompt_tokens=tokens)
+        limits = self._limits
+        made = {k: spans_to_score(self._encoder, k, r, limits.window) for k, r in requests.items()}
+        yield {key: each for key, each in made.items() if isinstance(each, TooLong)}
+        spans = {key: each for key, each in made.items() if not isinstance(each, TooLong)}
 
         def packed(some: Sequence[Span]) -> Iterator[dict[Span, Likelihood]]:
             cut = packs(some, self._max_tokens, limits.slots)
@@ -85,27 +73,14 @@ class CausalEngine(Engine):
             for group, shared in groups:
                 yield from run_plain(self._model, group, self._max_tokens, shared)
 
-        batches = self._run(
-            [span for key, some in spans.items() if lengths[key] <= window for span in some],
-            packed,
-            plain,
-        )
-        yield from gathered(spans, batches, reply)
+        batches = self._run([span for some in spans.values() for span in some], packed, plain)
+        yield from gathered(spans, batches, lambda k, some: scored(requests[k], spans[k], some))
 
     def _write(self, requests: Mapping[str, GenerationRequest]) -> Iterator[Mapping[str, Reply]]:
-        window = self._limits.window
-        tasks, too_long = [], {}
-        for key, request in requests.items():
-            tokens = self._encoder.prompt(request)
-            # The budget gives way to the prompt, but not so far that no answer could fit.
-            needed = len(tokens) + min(request.max_tokens, max(window // 4, 1)) - 1
-            budget = min(request.max_tokens, window - len(tokens) + 1)
-            if needed > window:
-                too_long[key] = TooLong(tokens=needed, window=window)
-            else:
-                decode, opened = self._encoder.decode, self._encoder.opened(request)
-                tasks.append(WritingTask(key, request, tokens, budget, self._ends, decode, opened))
-        yield too_long
+        encoder, window = self._encoder, self._limits.window
+        made = {k: task_to_write(encoder, k, r, window, self._ends) for k, r in requests.items()}
+        yield {key: each for key, each in made.items() if isinstance(each, TooLong)}
+        tasks = [each for each in made.values() if not isinstance(each, TooLong)]
 
         def packed(some: Sequence[WritingTask]) -> Iterator[Written]:
             slots = min(self._limits.slots, self._max_tokens * _SLOTS_PER_TOKEN)

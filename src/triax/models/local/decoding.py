@@ -29,6 +29,11 @@ class WritingTask:
         """The most tokens that the model reads for it."""
         return len(self.tokens) + self.budget - 1
 
+    @property
+    def seed(self) -> int:
+        """The key holds the seed and the prompt, so neither order nor batching changes a sample."""
+        return int(self.key[:15], 16)
+
 
 class Writer:
     def __init__(self, task: WritingTask) -> None:
@@ -36,12 +41,11 @@ class Writer:
         self.reply: Generation | Failure | None = None
         self._written: list[int] = []
         self._started = time.perf_counter()
-        # The key holds the seed and the prompt, so neither order nor batching changes a sample.
-        self._random = torch.Generator().manual_seed(int(task.key[:15], 16))
+        self._random = torch.Generator().manual_seed(task.seed)
 
     def choose(self, logits: torch.Tensor) -> int:
         """The next token. If it is the last, `reply` is set."""
-        task, request = self.task, self.task.request
+        request = self.task.request
         best, token = (each.item() for each in logits.max(dim=0))
         if not -torch.inf < best < torch.inf:
             self.reply = NOT_FINITE
@@ -49,11 +53,17 @@ class Writer:
         if request.temperature:
             chances = ((logits.float().cpu() - best) / request.temperature).softmax(dim=0)
             token = torch.multinomial(chances, 1, generator=self._random).item()
+        self.take(int(token))
+        return int(token)
+
+    def take(self, token: int) -> None:
+        """One that has been chosen. If it is the last, `reply` is set."""
+        task, request = self.task, self.task.request
         has_ended = token in task.ends
         if not has_ended:
-            self._written.append(int(token))
+            self._written.append(token)
         is_spent = len(self._written) == task.budget
-        if has_ended or is_spent or request.stop:
+        if has_ended or is_spent or self._ends_near_a_stop():
             text = task.opened + task.decode(self._written)
             stop = _earliest_stop(text, request.stop)
             if has_ended or is_spent or stop is not None:
@@ -65,7 +75,15 @@ class Writer:
                     reasoning_tokens=self._reasoning_tokens(text, cut_off=is_spent),
                     seconds=time.perf_counter() - self._started,
                 )
-        return int(token)
+
+    def _ends_near_a_stop(self) -> bool:
+        """So that not all of a long reply is decoded for each token. A token is a byte or more."""
+        if not (stops := self.task.request.stop):
+            return False
+        # One more, since the first may lose its space.
+        count = max(len(stop.encode()) for stop in stops) + 1
+        tail = self.task.decode(self._written[-count:])
+        return any(stop in tail for stop in stops)
 
     def _reasoning_tokens(self, text: str, *, cut_off: bool) -> int | None:
         task, written = self.task, self._written

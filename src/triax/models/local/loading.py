@@ -185,10 +185,15 @@ def engine_for(
 
 def _taking_over_decoding(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> set[int]:
     """Returns the tokens that end a reply."""
-    stated = model.generation_config.eos_token_id
-    ends = {tokenizer.eos_token_id, *(stated if isinstance(stated, list) else [stated])}
+    ends = end_tokens(model.generation_config, tokenizer)
     # Decoding is what the options say, and not the penalties that a checkpoint may suggest.
     model.generation_config = GenerationConfig()
+    return ends
+
+
+def end_tokens(settings: GenerationConfig, tokenizer: PreTrainedTokenizerBase) -> set[int]:
+    stated = settings.eos_token_id
+    ends = {tokenizer.eos_token_id, *(stated if isinstance(stated, list) else [stated])}
     return {end for end in ends if isinstance(end, int)}
 
 
