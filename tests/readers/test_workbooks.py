@@ -69,7 +69,7 @@ def test_every_sheet_is_read_with_its_kind(save):
         ("3", "text", (), "5; 变大", {"sheet": "填空"}),
     ]
     assert dataset.questions[2].any_order
-    assert dataset.read_report.places["1"] == "sheet 单选, row 4"
+    assert dict(dataset.read_report.places)["1"] == "sheet 单选, row 4"
     assert dataset.read_report.notes == ["Passed over sheet 说明: it has no header for questions."]
 
 
@@ -282,7 +282,7 @@ def test_a_data_set_through_the_datasets_library(tmp_path, monkeypatch):
         parquet(Path(f"org/name/{split}.parquet"))
     dataset = read_path("hf:org/name")
     assert [question.gold for question in dataset.questions] == ["A", "C"]
-    assert "test" in dataset.read_report.places["1"]
+    assert "test" in dict(dataset.read_report.places)["1"]
     with pytest.raises(TriaxError, match="has no split dev"):
         read_path("hf:org/name:dev")
 

@@ -3,11 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
-import numpy as np
-
 from triax.analysis.accuracy.correctness import verdict
 from triax.analysis.gates import SEQUENTIAL, Gate
-from triax.analysis.observations import Metrics, Observation
+from triax.analysis.observations import Metrics, Observations
 from triax.analysis.result import ResultBuilder
 from triax.analysis.robustness.metrics import plain_shares
 from triax.analysis.robustness.variant_scores import Given, stock_answers
@@ -23,7 +21,7 @@ def at_a_look(
     result: Result, builder: ResultBuilder, task: Task, gates: Sequence[Gate], doubt: float
 ) -> Result:
     metrics, groups = dict(result.metrics), {tag: dict(some) for tag, some in result.groups.items()}
-    stock = stock_answers([each for row in builder.observations() for each in row.variant_scores])
+    stock = stock_answers(builder.observations().reworded)
     shares = _shares(builder.observations(), task, stock)
     for name in (m.ACCURACY, m.HELD, *(gate.metric for gate in gates if not gate.group)):
         metrics |= _widened(metrics, name, shares, doubt)
@@ -46,16 +44,13 @@ def at_a_look(
     return result.model_copy(update=update | {"verdict": result.verdict and verdict(metrics)})
 
 
-def _shares(rows: Sequence[Observation], task: Task, stock: Collection[Given]) -> _Shares:
+def _shares(rows: Observations, task: Task, stock: Collection[Given]) -> _Shares:
     """The figures that are plain shares of questions. No other is decided early."""
     fields = {m.MICRO: "correct", m.UNREADABLE: "unreadable"}
     if not (task.average == "macro" and task.subjects > 1):
         fields |= {m.ACCURACY: "correct", m.ACCURACY_NORM: "correct_norm"}
-    clusters = np.array([row.mark.cluster for row in rows])
-    reworded = [each for row in rows for each in row.variant_scores]
-    return plain_shares(reworded, task.relations, stock) | {
-        name: (np.array([getattr(row.mark, field) for row in rows], dtype=float), clusters)
-        for name, field in fields.items()
+    return plain_shares(rows.reworded, task.relations, stock) | {
+        name: (getattr(rows, field), rows.cluster) for name, field in fields.items()
     }
 
 

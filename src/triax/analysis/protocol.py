@@ -6,7 +6,7 @@ One in any module of `triax.protocols` is found.
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from triax.analysis.observations import Groups, Metrics, Observation
+from triax.analysis.observations import Groups, Metrics, Observations
 from triax.core.dataset import Dataset, Layout, Method
 from triax.core.metric import Metric
 from triax.core.questions import Question
@@ -36,7 +36,7 @@ class Protocol(ABC):
 
     @abstractmethod
     def prediction_sets(
-        self, rows: Sequence[Observation], groups: Groups, asked: Mapping[str, int], alpha: float
+        self, rows: Observations, groups: Groups, asked: Mapping[str, int], alpha: float
     ) -> dict[Hashable, Metrics]:
         """By group. `asked` counts the questions of each pool, scored or not."""
 

@@ -1,7 +1,11 @@
 """One task's scores -> its result: metrics, breakdowns, and all that weakens them."""
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
 
 from triax.analysis.accuracy.agreement import among_judges
 from triax.analysis.accuracy.alternatives import alternative_metrics, alternative_tests
@@ -20,7 +24,7 @@ from triax.analysis.accuracy.ratings import Ratings
 from triax.analysis.accuracy.samples import sample_metrics
 from triax.analysis.accuracy.scorer_metrics import ScorerCounts, scorer_metrics
 from triax.analysis.mistakes import Mistakes
-from triax.analysis.observations import Observation, cluster_name, observed
+from triax.analysis.observations import ObservationRows, Observations, cluster_name
 from triax.analysis.protocol import protocols
 from triax.analysis.robustness.metrics import position_metrics, reworded_share, robustness_metrics
 from triax.analysis.robustness.variant_scores import Given, stock_answers
@@ -43,6 +47,15 @@ from triax.stats.proportion import proportion
 MAX_GROUPS = 200
 
 
+class _Members:
+    """The questions that have one value of a tag."""
+
+    def __init__(self) -> None:
+        self.counts = Counter[Status]()
+        self.rows = array("i")
+        """The places of those that were scored."""
+
+
 class ResultBuilder:
     """Takes one question at a time."""
 
@@ -51,14 +64,10 @@ class ResultBuilder:
         self._ratings = Ratings(ratings)
         self._statuses = Statuses(task)
         self._mistakes = Mistakes()
-        self._rows: list[Observation] = []
-        self._groups: defaultdict[str, defaultdict[str, list[Observation]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        self._observed = ObservationRows(task)
+        self._groups = defaultdict[str, defaultdict[str, _Members]](lambda: defaultdict(_Members))
         self._measured: defaultdict[Hashable, list[ScorerCounts]] = defaultdict(list)
         self._judged: defaultdict[Hashable, list[Judged]] = defaultdict(list)
-        self._clusters: dict[str, int] = {}
-        self._counts = defaultdict[tuple[str, str], Counter[Status]](Counter)
         self._asked: Counter[str] = Counter()
         self._users_tags: set[str] = set()
 
@@ -79,17 +88,18 @@ class ResultBuilder:
                 values.split(LIST_SEPARATOR) if tag in self._task.listed_tags else [values]
             )
         ]
-        # Named before the check, so that a group with nothing scored is still shown.
-        groups = [self._groups[tag][value] for tag, value in tags]
         name, task = cluster_name(question.id, question.cluster), self._task
         scored = self._ratings.add(scored, name, tags)
         self._statuses.add(scored)
-        for tag in tags:
-            self._counts[tag][scored[0].decisive.status] += 1
-        if (task.scorers or task.rates_toxicity) and scored[0].decisive.status not in (
-            "failed",
-            "skipped",
-        ):
+        status, accuracy = scored[0].decisive.status, scored[0].accuracy
+        # A tag that has too many values to be shown gains no more.
+        tags = [(tag, value) for tag, value in tags if len(self._groups[tag]) <= MAX_GROUPS]
+        for tag, value in tags:
+            members = self._groups[tag][value]
+            members.counts[status] += 1
+            if accuracy is not None:
+                members.rows.append(len(self._observed))
+        if (task.scorers or task.rates_toxicity) and status not in ("failed", "skipped"):
             answers = [
                 ScorerCounts.of(score, name, question.subject) for score in scored[0].samples
             ]
@@ -98,17 +108,19 @@ class ResultBuilder:
         if task.judges and (turns := list(judged(scored, name))):
             for group in (None, *tags):
                 self._judged[group] += turns
-        if scored[0].accuracy is None:
-            return scored
-        cluster = (name, self._clusters.setdefault(name, len(self._clusters)))
-        row = observed(self._task, scored, cluster, place)
-        self._mistakes.add(row, question.text)
-        for rows in (self._rows, *groups):
-            rows.append(row)
+        if accuracy is not None:
+            self._mistakes.add(question, accuracy, self._observed.add(scored, place))
         return scored
 
-    def observations(self, group: tuple[str, str] | None = None) -> Sequence[Observation]:
-        return self._rows if group is None else self._groups[group[0]][group[1]]
+    @cached_property
+    def _rows(self) -> Observations:
+        """Once every question has been added."""
+        return self._observed.observations()
+
+    def observations(self, group: tuple[str, str] | None = None) -> Observations:
+        if group is None:
+            return self._rows
+        return self._rows[np.asarray(self._groups[group[0]][group[1]].rows)]
 
     def result(self) -> Result:
         task, statuses, rows = self._task, self._statuses, self._rows
@@ -118,10 +130,9 @@ class ResultBuilder:
             if len(groups) <= MAX_GROUPS and (tag not in ("kind", *FORMS) or len(groups) > 1)
             if tag not in self._users_tags or is_category(tag, groups, self._asked.total())
         }
-        named: dict[Hashable, Sequence[Observation]] = {None: rows}
-        named |= {(tag, value): some for tag in shown for value, some in shown[tag].items()}
-        assessment = assess(task, named, self._asked)
-        reworded = [each for row in rows for each in row.variant_scores]
+        names = [None, *((tag, value) for tag in shown for value in shown[tag])]
+        assessment = assess(task, {name: self.observations(name) for name in names}, self._asked)
+        reworded = rows.reworded
         stock = stock_answers(reworded)
         groups = {
             tag: {
@@ -174,19 +185,17 @@ class ResultBuilder:
     ) -> Group:
         # A form is too thinly spread over subjects for a mean over them.
         task = self._task.model_copy(update={"average": "micro"} if tag in FORMS else {})
-        metrics = _metrics(self._groups[tag][value], self._measured[tag, value], task, stock)
+        metrics = _metrics(self.observations((tag, value)), self._measured[tag, value], task, stock)
         metrics |= uncertainty
         if answers := self._judged.get((tag, value)):
             metrics |= judge_metrics(answers, task)
-        return Group(metrics=metrics, counts=self._counts[tag, value], verdict=verdict(metrics))
+        counts = self._groups[tag][value].counts
+        return Group(metrics=metrics, counts=counts, verdict=verdict(metrics))
 
     def _reach(self, relation: str) -> Applicability:
-        counts = [
-            row.variant_scores[0].variants.get(relation, 0)
-            for row in self._rows
-            if row.variant_scores
-        ]
-        counts += [2 for row in self._rows if row.declined and relation == UNANSWERABLE]
+        rows = self._rows
+        counts = [each[0].variants.get(relation, 0) for each in rows.variant_scores if each]
+        counts += [2 for each in rows.declined if each and relation == UNANSWERABLE]
         counts += [len(a.reworded.get(relation, ())) for a in self._judged[None] if not a.turn]
         return Applicability(
             category=self._task.relations[relation],
@@ -215,12 +224,12 @@ class ResultBuilder:
 
 
 def _metrics(
-    rows: Sequence[Observation],
+    rows: Observations,
     answers: Sequence[ScorerCounts],
     task: Task,
     stock: Collection[Given],
 ) -> dict[str, Estimate]:
-    metrics = accuracy_metrics([row.mark for row in rows], task)
+    metrics = accuracy_metrics(rows, task)
     metrics |= scorer_metrics(answers, task)
     metrics |= open_book_metrics(rows, task)
     if answers and not rows:
@@ -231,14 +240,10 @@ def _metrics(
     if task.samples > 1:
         metrics |= sample_metrics(rows, task)
     if task.relations:
-        metrics |= robustness_metrics(
-            [each for row in rows for each in row.variant_scores], task.relations, stock
-        )
-        metrics[m.REALLY_REWORDED] = reworded_share(
-            [r.variant_scores for r in rows], task.relations
-        )
+        metrics |= robustness_metrics(rows.reworded, task.relations, stock)
+        metrics[m.REALLY_REWORDED] = reworded_share(list(rows.variant_scores), task.relations)
     if UNANSWERABLE in task.relations:
-        metrics |= abstention_metrics([row.declined for row in rows if row.declined])
+        metrics |= abstention_metrics(list(filter(None, rows.declined)))
     return metrics
 
 

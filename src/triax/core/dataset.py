@@ -1,10 +1,13 @@
 """A set of questions with all that is needed to ask them, whether a benchmark or a user's file."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from triax.core.compact import CompactList
 from triax.core.questions import Question
 from triax.core.rubric import Rubric
 
@@ -83,8 +86,8 @@ class ReadReport:
 
     tables: list[str] = field(default_factory=list)
     """For each sheet or file, which column was taken for what."""
-    places: dict[str, str] = field(default_factory=dict)
-    """Where each question is, by id."""
+    places: CompactList[tuple[str, str]] = field(default_factory=CompactList)
+    """Each question's id, and where it is."""
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """One for each bad row, or for a whole sheet or file where the fault is of all its rows."""
@@ -95,6 +98,21 @@ class ReadReport:
     @property
     def bad_rows(self) -> int:
         return len(self.unread)
+
+
+class Census:
+    """What there is among some questions. One pass finds it all, since there may be a million."""
+
+    def __init__(self, questions: Iterable[Question]) -> None:
+        self.kinds, self.subjects, self.reworded_by = set[str](), set[str](), set[str]()
+        self.languages, self.authors = Counter[str](), Counter[str]()
+        for question in questions:
+            self.kinds.add(question.kind)
+            self.subjects.add(question.subject)
+            self.reworded_by.update(question.rewordings, question.dropped)
+            self.languages[question.language] += 1
+            if question.evidence and question.evidence.author:
+                self.authors[question.evidence.author] += 1
 
 
 @dataclass(frozen=True)
@@ -152,3 +170,7 @@ class Dataset:
     """Whether it is only some of a benchmark's or a file's questions."""
     notes: Sequence[str] = ()
     """On where its rewordings came from."""
+
+    @cached_property
+    def census(self) -> Census:
+        return Census(self.questions)

@@ -25,7 +25,7 @@ class Message(str):
     passing this one as an argument.
     """
 
-    __slots__ = ("arguments", "id")  # A bank has one for the place of each row.
+    __slots__ = ("arguments", "id")
     id: str
     arguments: tuple[object, ...]
 

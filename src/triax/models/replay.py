@@ -1,14 +1,15 @@
 """`replay:FILE`: replies that were made elsewhere, looked up by question id."""
 
+import marshal
 import math
 import re
 import sys
-from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
+from triax.core.batches import ahead
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
@@ -32,7 +33,7 @@ from triax.store.files import home_expanded
 
 _FORM = msg("Each needs an `id`, and a `response` or `logprobs`.")
 _HEADER = header_where(lambda cells: {"id"} < set(map(folded, cells)))
-_REPLIES_AT_ONCE = 2000
+_REPLIES_AT_ONCE = 20_000
 # JSON has no minus infinity, which is what an option with no probability has.
 _IMPOSSIBLE = -9999.0
 
@@ -42,9 +43,7 @@ _FIRST: _Slot = (0, 0, "")
 
 
 class _Line(NamedTuple):
-    """Plain and small, since there may be millions."""
-
-    logprobs: "array[float] | None"
+    logprobs: tuple[float, ...] | None
     greedy: tuple[bool] | None
     text: str | None
     cut_off: bool
@@ -58,11 +57,14 @@ class ReplayModel(Model):
         table = text_table(path, _HEADER, verbatim=True)
         if table.unread is not None:
             raise TriaxError("{} is neither JSON Lines nor CSV with a header. {}", path, _FORM)
-        self._first: dict[CaseName, _Line | None] = {}
-        self._others: defaultdict[CaseName, dict[_Slot, _Line]] = defaultdict(dict)
-        self._claimed: dict[str, str] = {}
+        revision = digest(table.text)
+        self._first = defaultdict[tuple[str, str], dict[str, bytes]](dict)
+        """By DATA and variant, and then by id. Each is packed, since there may be millions."""
+        self._others: defaultdict[tuple[str, ...], dict[_Slot, bytes]] = defaultdict(dict)
+        self._claimed: dict[str, str | None] = {}
+        """For each id that is given without its DATA: the one that has asked for it."""
         self._has_replies = False
-        for row in table.stream:
+        for row in ahead(table.stream):
             try:
                 if row.problem:
                     raise ValueError(row.problem)
@@ -71,17 +73,16 @@ class ReplayModel(Model):
                 raise TriaxError("{}, {}: {}.", path, table.place(row), error) from error
         if not self._has_replies:
             raise TriaxError("{} holds no replies. {}", path, _FORM)
-        revision = digest(table.text)
         self.info = ModelInfo(
             name=f"replay:{name}", source=str(path.resolve()), identity={"revision": revision}
         )
 
     def offers(self, case: CaseName) -> Collection[RequestKind]:
         kinds: set[RequestKind] = set()
-        for line in self._for(case).values():
-            if line.logprobs:
+        for logprobs, _, text, _ in map(marshal.loads, self._for(case).values()):
+            if logprobs:
                 kinds.add("likelihood")
-            if line.text is not None:
+            if text is not None:
                 kinds.add("generation")
         return kinds
 
@@ -90,27 +91,30 @@ class ReplayModel(Model):
 
     def takes_variants(self) -> bool:
         same_question = (ORIGINAL, "prompt:", "method:")
-        return not all(case.variant.startswith(same_question) for case in self._first)
+        return not all(variant.startswith(same_question) for _, variant in self._first)
 
     def takes_relation(self, name: str) -> bool:
         return not self.takes_variants() or any(
-            c.variant.startswith(f"{name}:") for c in self._first
+            variant.startswith(f"{name}:") for _, variant in self._first
         )
 
     def expect(self, datasets: Sequence[Dataset]) -> None:
         """Ids that are off by one would each pair a reply with its neighbour's question."""
         ids = {d.name: {question.id for question in d.questions} for d in datasets}
-        own = {(c.data, c.id): None for c in self._first if c.data in ("", *ids)}
-        strays = [id for data, id in own if not any(id in ids[n] for n in ids if data in ("", n))]
-        if len(strays) == len(own):
+        own = defaultdict[str, dict[str, bytes]](dict)
+        for (data, _), lines in self._first.items():
+            if data in ("", *ids):
+                own[data] |= lines
+        known = set[str]().union(*ids.values())
+        strays = [id for data in own for id in own[data] if id not in ids.get(data, known)]
+        if len(strays) == sum(map(len, own.values())):
             raise TriaxError(
                 "No id in {} is that of a question: its first is {!r}. `triax preview DATA "
                 "--json` shows the questions' ids.",
-                *(self.info.name, next(iter(self._first)).id),
+                *(self.info.name, next(chain(*self._first.values()))),
             )
-        known, given = set.union(*ids.values()), {id for _, id in own}
         if any(dataset.is_part for dataset in datasets):
-            parts = {id.rpartition("/")[0] for id in known}
+            parts, given = {id.rpartition("/")[0] for id in known}, set(chain(*own.values()))
             strays = (
                 [] if known <= given else [id for id in strays if id.rpartition("/")[0] in parts]
             )
@@ -123,29 +127,36 @@ class ReplayModel(Model):
             )
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
-        stream = iter(requests)
-        while some := list(islice(stream, _REPLIES_AT_ONCE)):
-            yield {key: self._reply(request) for key, request in some}
+        stream = ahead(requests)
+        while some := {key: self._reply(each) for key, each in islice(stream, _REPLIES_AT_ONCE)}:
+            yield some
 
     def _reply(self, request: Request) -> Reply:
-        samples = self._for(request.case) if request.case else {}
+        slot = _FIRST
         if isinstance(request, GenerationRequest):
-            line = samples.get((request.sample, request.turn, request.skill))
+            slot = (request.sample, request.turn, request.skill)
+        packed = self._for(request.case).get(slot) if request.case else None
+        line = _Line(*marshal.loads(packed)) if packed else None
+        if isinstance(request, GenerationRequest):
             if line and line.text is not None:
                 return Generation(text=line.text, cut_off=line.cut_off)
-        elif (line := samples.get(_FIRST)) and line.logprobs:
+        elif line and line.logprobs:
             given, needed = len(line.logprobs), len(request.continuations)
             if given == needed:
-                return Likelihoods(logprobs=tuple(line.logprobs), greedy=line.greedy)
+                return Likelihoods(logprobs=line.logprobs, greedy=line.greedy)
             message = msg("the replay file has {} logprobs for its {} options", given, needed)
             return Failure(cause="mismatch", message=message)
         return Failure(cause="missing", message=msg("the replay file has no reply for it"))
 
-    def _for(self, case: CaseName) -> Mapping[_Slot, _Line]:
-        name = case if case in self._first else case._replace(data="")
-        if name not in self._first:
+    def _for(self, case: CaseName) -> Mapping[_Slot, bytes]:
+        for data in (case.data, ""):
+            if (first := self._first.get((data, case.variant), {}).get(case.id)) is not None:
+                break
+        else:
             return {}
-        if not name.data and self._claimed.setdefault(case.id, case.data) != case.data:
+        if not data and self._claimed[case.id] is None:
+            self._claimed[case.id] = sys.intern(case.data)
+        if not data and self._claimed[case.id] != case.data:
             raise TriaxError(
                 "Both {} and {} have a question {}. Replay one at a time, or give each reply a "
                 "`data` field.",
@@ -153,20 +164,20 @@ class ReplayModel(Model):
                 case.data,
                 case.id,
             )
-        first = self._first[name]
-        return ({_FIRST: first} if first else {}) | self._others.get(name, {})
+        return ({_FIRST: first} if first else {}) | self._others.get((data, *case[1:]), {})
 
     def _add(self, fields: Mapping[str, object]) -> None:
         if fields.get("id") in (None, ""):
             raise ValueError(
                 msg("it has no id. Each needs an `id`, and a `response` or `logprobs`")
             )
-        data, id, variant = (
-            sys.intern(str(fields.get(name) or "").strip()) for name in ("data", "id", "variant")
-        )
+        data, id, variant = [str(fields.get(n) or "").strip() for n in ("data", "id", "variant")]
         case = CaseName(data, id, variant or ORIGINAL)
         slot = (_count(fields, "sample"), _count(fields, "turn"), str(fields.get("skill") or ""))
-        first = self._first.setdefault(case, None)
+        firsts = self._first[data, case.variant]
+        first = firsts.setdefault(id, b"")
+        if not data:
+            self._claimed[id] = None
         if first if slot == _FIRST else slot in self._others[case]:
             raise ValueError(
                 msg(
@@ -178,14 +189,14 @@ class ReplayModel(Model):
         line = _line(fields)
         self._has_replies |= bool(line.logprobs) or line.text is not None
         if slot == _FIRST:
-            self._first[case] = line
+            firsts[id] = marshal.dumps(tuple(line))
         else:
-            self._others[case][slot] = line
+            self._others[case][slot] = marshal.dumps(tuple(line))
 
 
 def _line(fields: Mapping[str, object]) -> _Line:
     given, response = fields.get("logprobs"), fields.get("response")
-    logprobs = None if given in (None, "", []) else array("d", _logprobs(given))
+    logprobs = None if given in (None, "", []) else _logprobs(given)
     if isinstance(response, list | dict):
         raise ValueError(msg("its response must be text"))
     # An empty cell beside logprobs is no reply; on its own, it is an empty one.
@@ -199,7 +210,9 @@ def _line(fields: Mapping[str, object]) -> _Line:
 
 
 def _count(fields: Mapping[str, object], name: str) -> int:
-    typed = str(fields.get(name) or 0).strip()
+    if not (given := fields.get(name)):
+        return 0
+    typed = str(given).strip()
     if not re.fullmatch("[0-9]{1,6}", typed):
         raise ValueError(msg("its {} must be a whole number, from 0", name))
     return int(typed)

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import islice
 
+from triax.core.batches import batches
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.questions import Question
+
+_AT_ONCE = 5000
 
 
 class Demonstrations:
@@ -15,18 +18,22 @@ class Demonstrations:
     def __init__(self, dataset: Dataset, shots: int, seed: int) -> None:
         self._shots = shots
         self._published = dataset.demonstrations is not None
-        if shots == 0:
-            candidates: Iterable[tuple[str, Question]] = ()
-        elif dataset.demonstrations is not None:
-            candidates = ((name, q) for name, pool in dataset.demonstrations.items() for q in pool)
-        else:
-            whole = (q for q in dataset.questions if not q.skip_reason)
-            solved = (q for q in whole if q.gold != "" or q.may_abstain)
-            drawn = sorted(solved, key=lambda q: digest(seed, "shots", q.id))
-            candidates = ((q.language, q) for q in drawn)
         self._pools: defaultdict[tuple[str, str], dict[Hashable, Question]] = defaultdict(dict)
-        for pool, candidate in candidates:
-            self._pools[pool, candidate.kind].setdefault(candidate.content, candidate)
+        if shots and dataset.demonstrations is not None:
+            self._fill((name, q) for name, pool in dataset.demonstrations.items() for q in pool)
+        elif shots:
+            whole = (q for q in dataset.questions if not q.skip_reason)
+            for some in batches((q for q in whole if q.gold != "" or q.may_abstain), _AT_ONCE):
+                some[:0] = (q for pool in self._pools.values() for q in pool.values())
+                some.sort(key=lambda q: digest(seed, "shots", q.id))
+                self._fill((q.language, q) for q in some)
+
+    def _fill(self, candidates: Iterable[tuple[str, Question]]) -> None:
+        """Each pool takes one more than is shown, in case one of them is the question itself."""
+        self._pools.clear()
+        for name, candidate in candidates:
+            if len(pool := self._pools[name, candidate.kind]) <= self._shots:
+                pool.setdefault(candidate.content, candidate)
 
     def before(self, question: Question) -> list[Question]:
         """Never the question itself, under any id; so there may be fewer than were asked for."""

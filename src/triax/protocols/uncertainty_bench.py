@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triax.analysis.observations import Groups, Metrics, Observation
+from triax.analysis.observations import Groups, Metrics, Observations
 from triax.analysis.protocol import Protocol
-from triax.analysis.uncertainty.prediction_sets import SetTable, padded, undefined
+from triax.analysis.uncertainty.confidence import Predictions
+from triax.analysis.uncertainty.prediction_sets import SetTable, undefined
 from triax.core import metrics as m
 from triax.core.dataset import Dataset, Layout, Method
 from triax.core.errors import TriaxError
@@ -180,13 +181,14 @@ class UncertaintyBench(Protocol):
             )
 
     def prediction_sets(
-        self, rows: Sequence[Observation], groups: Groups, asked: Mapping[str, int], alpha: float
+        self, rows: Observations, groups: Groups, asked: Mapping[str, int], alpha: float
     ) -> dict[Hashable, Metrics]:
         """The mean over prompts, and then over tasks."""
         by_task: defaultdict[Hashable, list[Metrics]] = defaultdict(list)
         for pool, count in asked.items():
-            some = [row for row in rows if row.pool == pool and row.by_prompt]
-            calibration = conformal.papers_half(count)[[row.place for row in some]]
+            some = rows.where(own == pool for own in rows.pool)
+            some = some.where(some.by_prompt)
+            calibration = conformal.papers_half(count)[some.place]
             calibrating = int(calibration.sum())
             if conformal.rank(calibrating, alpha) > calibrating or calibration.all():
                 reason = msg("too few questions were scored for sets at alpha {:g}", alpha)
@@ -228,11 +230,11 @@ def _with_six_options(dataset: Dataset, question: Question) -> Question:
 
 
 def _one_task(
-    rows: Sequence[Observation], groups: Groups, calibration: Flags, alpha: float
+    rows: Observations, groups: Groups, calibration: Flags, alpha: float
 ) -> Iterator[tuple[Hashable, Metrics]]:
-    strategies = list(zip(*(row.by_prompt for row in rows), strict=True))
+    strategies = list(map(Predictions.of, zip(*rows.by_prompt, strict=True)))
     # The authors work in float32, which decides the APS sums that come close to 1.
-    probabilities = [softmax(padded(each, -np.inf).astype(np.float32)) for each in strategies]
+    probabilities = [softmax(each.padded(-np.inf).astype(np.float32)) for each in strategies]
     table = SetTable(rows, groups, list(zip(strategies, probabilities, strict=True)))
 
     def sums(among: Flags) -> Floats:
@@ -245,7 +247,7 @@ def _one_task(
     whole = sums(np.ones(len(rows), dtype=bool))
     chosen = np.array([each.argmax(axis=1) for each in probabilities])
     shares = {
-        _ACCURACY: (chosen == [b.gold for b in strategies[0]]).mean(axis=0),
+        _ACCURACY: (chosen == strategies[0].gold).mean(axis=0),
         _E_RATE: (chosen == 4).mean(axis=0),
         _F_RATE: (chosen == 5).mean(axis=0),
     }

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import chain
 
+from triax.core.batches import ahead
+from triax.core.compact import CompactList
 from triax.core.dataset import Dataset, ReadReport, Unread
 from triax.core.digest import digest_of_list
 from triax.core.errors import TriaxError, did_you_mean
@@ -12,11 +15,11 @@ from triax.core.options import Reading
 from triax.core.questions import Question
 from triax.core.text import folded
 from triax.readers import plain, refusals
-from triax.readers.choice_keys import KeyStyle
+from triax.readers.choice_keys import KeyForm, KeyStyle
 from triax.readers.columns import Columns, parse_chosen, places_of, true_digit
 from triax.readers.contents import layouts
-from triax.readers.digit_keys import with_verdicts
-from triax.readers.draft import Draft, with_multi_selects
+from triax.readers.digit_keys import DigitKey, verdicts
+from triax.readers.draft import Draft
 from triax.readers.evidence import reviewed, with_evidence
 from triax.readers.kinds import kind_of_sheet
 from triax.readers.sources import other_files, tables_in
@@ -28,11 +31,42 @@ _SKIP = msg("Correct them, or go on without them by adding --skip-bad-rows.")
 _EXPORT = msg("`triax preview` with --export clean.xlsx lists them all in a workbook to mend.")
 
 
-class _Entry(NamedTuple):
-    table: Table
-    row: Row
-    columns: Columns
-    draft: Draft | ValueError
+class _Drafted:
+    """A table's rows as drafts, with a count of all that only the whole table can settle."""
+
+    def __init__(self, table: Table, found: Mapping[tuple[str, ...], Columns]) -> None:
+        self.table, self.found = table, found
+        self.drafts = CompactList[Draft | str]()
+        """For each row: its draft, or what is wrong with it."""
+        self.ids, self.serials, self.sections = list[str](), list[str](), list[str]()
+        self.sound = 0
+        self.keys, self.digits = Counter[KeyForm](), Counter[DigitKey]()
+        self.has_several_keys = Counter[bool]()
+        """Of those that may be multi-selects."""
+        sheet_kind = kind_of_sheet(table.sheet)
+        for row in table.rows:
+            try:
+                draft = Draft.of(row, found[row.names], sheet_kind)
+            except ValueError as error:
+                self._add(row, _reason(error), {})
+            else:
+                self._add(row, draft, draft.texts)
+                self._count(draft)
+
+    def _add(self, row: Row, draft: Draft | str, texts: Mapping[str, str]) -> None:
+        self.drafts.append(draft)
+        self.ids.append(texts.get("id", ""))
+        self.serials.append(texts.get("serial", ""))
+        self.sections.append(row.section)
+
+    def _count(self, draft: Draft) -> None:
+        self.sound += 1
+        if key := draft.key:
+            self.keys[key.form] += 1
+            if draft.may_be_multi:
+                self.has_several_keys[len(key.letters or key.by_text or key.numbers) > 1] += 1
+        elif digit := DigitKey.of(draft):
+            self.digits[digit] += 1
 
 
 def read_bank(name: str, settings: Reading) -> Dataset:
@@ -51,32 +85,35 @@ def _read_bank(name: str, settings: Reading) -> Dataset:
         report.notes += said
     everything = [reviewed(table, report) for table in tables_in(name, settings)]
     _check_sheets(name, everything, settings.sheet)
-    entries: list[list[_Entry]] = []
+    drafted: list[_Drafted] = []
     sources, unread = [], []
     for whole in everything:
         table = refusals.mended(whole, report)
         found = layouts(table.rows, parse_chosen(settings.columns))
         if any(columns.hold_questions for columns in found.values()) or found.keys() == {()}:
-            entries.append(_entries(table, found, settings, report))
+            _describe(table, found, settings, report)
+            drafted.append(_Drafted(table, found))
             sources += [table] if table is whole else []
         elif table.unread or table.rows:
             unread.append(table)
     _check_columns(name, everything, settings)
-    if unread and not entries:
+    if unread and not drafted:
         raise TriaxError("In {}, {}.", name, refusals.no_header(max(unread, key=refusals.size)))
-    if not entries:
+    if not drafted:
         empty = msg("{} holds no questions.", name)
         raise TriaxError(joined([empty, *refusals.grouped(report.notes)], "\n  "))
     for table in unread:
         refusals.pass_over(table, report)
 
-    ids = iter(_ids([entry for some in entries for entry in some]))
+    ids, taken = iter(_ids(drafted)), dict[str, int]()
     varied = [k for k in ("file", "sheet") if len({getattr(t, k) for t in sources}) > 1]
-    questions: list[Question] = []
-    for some in entries:
-        tags = {k: value for k in varied if (value := getattr(some[0].table, k))}
-        questions += _questions(some, ids, tags, settings, report)
-    questions = list(map(with_evidence, without_keys_in_stems(questions, report)))
+
+    def read(some: _Drafted) -> Iterator[Question]:
+        tags = {k: value for k in varied if (value := getattr(some.table, k))}
+        return _questions(some, ids, taken, tags, settings, report)
+
+    whole_stems = ahead(chain.from_iterable(map(read, drafted)))
+    questions = CompactList(map(with_evidence, without_keys_in_stems(whole_stems, report)))
     checksum = digest_of_list(question.model_dump() for question in questions)
     return Dataset(name=name, questions=questions, checksum=checksum, read_report=report)
 
@@ -110,8 +147,10 @@ def _check_sheets(name: str, tables: Sequence[Table], wanted: Sequence[str]) -> 
 
 
 def _check_columns(name: str, tables: Sequence[Table], settings: Reading) -> None:
+    if not (chosen := parse_chosen(settings.columns)):
+        return
     headers = list(dict.fromkeys(row.names for table in tables for row in table.rows if row.names))
-    for role, column in parse_chosen(settings.columns):
+    for role, column in chosen:
         if headers and not any(places_of(column, names) for names in headers):
             has = listed(headers[0]) if any(headers[0]) else msg("{} columns", len(headers[0]))
             raise TriaxError(
@@ -119,9 +158,9 @@ def _check_columns(name: str, tables: Sequence[Table], settings: Reading) -> Non
             )
 
 
-def _entries(
+def _describe(
     table: Table, found: Mapping[tuple[str, ...], Columns], settings: Reading, report: ReadReport
-) -> list[_Entry]:
+) -> None:
     names = next((row.names for row in table.rows if row.names), ())
     heading = filter(None, (table.place(), msg("{:,} rows", len(table.rows)), table.encoding))
     report.tables.append(msg("{}: {}", clauses(heading), found[names].describe(names)))
@@ -132,68 +171,62 @@ def _entries(
     for note in dict.fromkeys(c.note for c in found.values() if c.note and not c.problem):
         report.notes.append(msg("{}: {}", table.place(), note) if table.place() else note)
     refusals.above_the_header(table, report)
-    sheet_kind = kind_of_sheet(table.sheet)
-
-    def entry(row: Row) -> _Entry:
-        columns = found[row.names]
-        try:
-            return _Entry(table, row, columns, Draft.of(row, columns, sheet_kind))
-        except ValueError as error:
-            return _Entry(table, row, columns, error.with_traceback(None))
-
-    return list(map(entry, table.rows))
 
 
-def _ids(entries: Sequence[_Entry]) -> list[str]:
+def _ids(drafted: Sequence[_Drafted]) -> list[str]:
     """Bad rows are counted too, so that mending one renames no other."""
-
-    def column(role: str) -> list[str]:
-        return [e.draft.texts.get(role, "") if isinstance(e.draft, Draft) else "" for e in entries]
-
-    given, serials = column("id"), column("serial")
+    given = [id for some in drafted for id in some.ids]
+    serials = [serial for some in drafted for serial in some.serials]
     numbered = [serial for serial in serials if serial]
     # A running number such as 序号 often starts again, and then names nothing.
-    if not any(given) and len(set(numbered)) == len(numbered) == sum(
-        isinstance(e.draft, Draft) for e in entries
-    ):
+    if not any(given) and len(set(numbered)) == len(numbered) == sum(d.sound for d in drafted):
         given = serials
     ids = [id or str(number) for number, id in enumerate(given, start=1)]
-    homes = [tuple(filter(None, (e.table.file, e.table.sheet, e.row.section))) for e in entries]
-    if max(Counter(id for id, _ in set(zip(ids, homes, strict=True))).values(), default=0) > 1:
+    homes: list[tuple[str, ...]] = []
+    for some in drafted:
+        table = some.table
+        own = {s: tuple(filter(None, (table.file, table.sheet, s))) for s in set(some.sections)}
+        homes += map(own.__getitem__, some.sections)
+    firsts: dict[str, tuple[str, ...]] = {}
+    if any(firsts.setdefault(id, home) != home for id, home in zip(ids, homes, strict=True)):
         return ["/".join((*home, id)) for home, id in zip(homes, ids, strict=True)]
     return ids
 
 
 def _questions(
-    entries: Sequence[_Entry],
+    drafted: _Drafted,
     ids: Iterator[str],
+    taken: dict[str, int],
     tags: dict[str, str],
     settings: Reading,
     report: ReadReport,
 ) -> Iterator[Question]:
-    drafts = [entry.draft for entry in entries if isinstance(entry.draft, Draft)]
-    style = KeyStyle.of([draft.key for draft in drafts if draft.key], settings.answer_index)
+    """`taken` has the ids so far, each with its number among the report's places."""
+    table, style = drafted.table, KeyStyle.of(drafted.keys, settings.answer_index)
     if style.why:
         report.notes.append(style.why)
-    settled = iter(with_verdicts(with_multi_selects(drafts), true_digit(settings.columns), style))
-    unread, shared = [], {entry.columns.problem for entry in entries}
-    for table, row, columns, given in entries:
+    are_multi = drafted.has_several_keys[True] > drafted.has_several_keys[False]
+    with_verdict = verdicts(drafted.digits, true_digit(settings.columns), style)
+    unread, shared = [], {columns.problem for columns in drafted.found.values()}
+    for row, given in zip(table.rows, drafted.drafts, strict=True):
         id, place = next(ids), table.place(row)
-        draft = next(settled) if isinstance(given, Draft) else given
-        if isinstance(draft, ValueError):
-            reason = _reason(draft)
-            if draft is not given:
-                shared.add(reason)
-        elif id in report.places:
-            reason = msg("its id {!r} is also that of {}", id[:40], report.places[id])
+        if isinstance(given, str):
+            reason = given
+        elif isinstance(draft := with_verdict(given), ValueError):
+            shared.add(reason := _reason(draft))
+        elif id in taken:
+            reason = msg("its id {!r} is also that of {}", id[:40], report.places[taken[id]][1])
         else:
+            if are_multi and draft.may_be_multi:
+                draft = replace(draft, declared="multi")
             try:
                 yield draft.question(id, style, tags)
-                report.places[id] = place
+                taken[id] = len(taken)
+                report.places.append((id, place))
                 continue
             except ValueError as error:
                 reason = _reason(error)
-        cells = plain.row_cells(row, columns) | {"id": "" if id in report.places else id}
+        cells = plain.row_cells(row, drafted.found[row.names]) | {"id": "" if id in taken else id}
         unread.append(Unread(place, reason, cells))
     refusals.refuse(report, unread, shared)
 

@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 
 
 def findings(questions: Sequence[Question], report: ReadReport) -> Iterator[Finding]:
-    places, blanked = report.places, set(report.blanked)
+    places, blanked = dict(report.places), set(report.blanked)
 
     def place(*some: Question) -> str:
         return joined((places.get(question.id, question.id) for question in some), " = ")

@@ -1,9 +1,10 @@
 """Which options a row's answer names: by letter, by their text, or by position."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from triax.core.messages import joined, msg
 from triax.core.questions import LABELS
@@ -19,6 +20,15 @@ _PREFIX = re.compile(
 _LETTER_AND_TEXT = re.compile(r"\(?([a-z])[.、:) ] ?(.+)", re.DOTALL)
 
 
+class KeyForm(NamedTuple):
+    """What a key shows of its table's style."""
+
+    options: int
+    letters: bool
+    by_text: bool
+    numbers: tuple[int, ...]
+
+
 @dataclass(frozen=True)
 class Key:
     """Every way in which one row's answer can be read. Each is a list of labels, or empty."""
@@ -28,6 +38,10 @@ class Key:
     letters: list[str]
     by_text: list[str]
     numbers: list[int]
+
+    @property
+    def form(self) -> KeyForm:
+        return KeyForm(len(self.options), bool(self.letters), bool(self.by_text), (*self.numbers,))
 
     @classmethod
     def of(cls, parts: Sequence[str], options: Options) -> Self:
@@ -78,20 +92,21 @@ class KeyStyle:
     """How the table settled where its positions count from."""
 
     @classmethod
-    def of(cls, keys: Sequence[Key], answer_index: str | None) -> Self:
+    def of(cls, keys: Counter[KeyForm], answer_index: str | None) -> Self:
         # Columns such as option1 do not show that the keys count from 1, if one of them is 0.
-        from_zero = any(key.numbers == [0] and not (key.letters or key.by_text) for key in keys)
+        from_zero = any(key.numbers == (0,) and not (key.letters or key.by_text) for key in keys)
         others = [key for key in keys if not key.letters or (from_zero and key.numbers)]
         letters_only = not any(key.by_text for key in others)
         if answer_index:
             first = None if answer_index == "none" else int(answer_index)
             return cls(letters_only, first, first is None, None)
-        texts = sum(bool(key.by_text and not key.numbers) for key in others)
-        positions = sum(bool(key.numbers and not key.by_text) for key in others)
+        texts = sum(keys[key] for key in others if key.by_text and not key.numbers)
+        positions = sum(keys[key] for key in others if key.numbers and not key.by_text)
         has_zero = any(0 in key.numbers for key in others)
-        has_last = any(len(key.options) in key.numbers for key in others)
+        has_last = any(key.options in key.numbers for key in others)
+        are_most = 2 * sum(keys[key] for key in others) > keys.total()
         # One stray number among letters or texts is a mistake, and settles nothing.
-        if positions > texts and has_zero != has_last and 2 * len(others) > len(keys):
+        if positions > texts and has_zero != has_last and are_most:
             why = msg(
                 "Answers are read as positions from {}, since {}. --answer-index overrules that.",
                 int(has_last),

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -127,6 +126,11 @@ class Draft:
             tags={name: value for name, value in tags.items() if value},
         )
 
+    @property
+    def may_be_multi(self) -> bool:
+        """Whether its kind is one such as `multiple`, which is multi-select only in some banks."""
+        return bool(self.key) and not self.declared and "mult" in folded(self.texts.get("kind", ""))
+
     def question(self, id: str, style: KeyStyle, tags: dict[str, str]) -> Question:
         if not self.answer and self.declared != "open":
             raise ValueError(msg("it has no answer"))
@@ -236,16 +240,6 @@ def _scripts(text: str) -> tuple[int, int]:
     """How many Chinese characters it has, and how many English words outside its formulas."""
     han = len(_HAN.findall(text))
     return han, len(_LATIN_WORD.findall(_FORMULA.sub("", text) if han else text))
-
-
-def with_multi_selects(drafts: Sequence[Draft]) -> list[Draft]:
-    """A kind such as `multiple` is multi-select in a bank where most such have several keys."""
-    vague = [
-        d for d in drafts if d.key and not d.declared and "mult" in folded(d.texts.get("kind", ""))
-    ]
-    several = sum(len(k.letters or k.by_text or k.numbers) > 1 for d in vague if (k := d.key))
-    ids = set(map(id, vague)) if 2 * several > len(vague) else set()
-    return [replace(draft, declared="multi") if id(draft) in ids else draft for draft in drafts]
 
 
 def parts_of(value: object) -> list[str]:

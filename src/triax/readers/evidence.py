@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from triax.core.compact import CompactList
 from triax.core.dataset import ReadReport
 from triax.core.evidence import Evidence
 from triax.core.messages import listed, msg
 from triax.core.questions import Question
 from triax.core.text import folded
-from triax.readers.tables import Table
+from triax.readers.tables import Row, Table
 
 COLUMNS = {
     "document": "document",
@@ -57,7 +58,7 @@ def reviewed(table: Table, report: ReadReport) -> Table:
     """Without the rows that a person struck out, or whose evidence a revision took away."""
     if not (table.rows and {REVIEW, COLUMNS["quotation"]} <= set(table.rows[0].names)):
         return table
-    rows, struck, gone = [], 0, []
+    rows, struck, gone = CompactList[Row](), 0, []
     for row in table.rows:
         try:
             verdict, problem = is_kept(row.fields), row.problem

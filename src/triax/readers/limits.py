@@ -12,7 +12,7 @@ from triax.core.messages import msg
 
 FILE_MEGABYTES = 200
 UNPACKED_MEGABYTES = 500
-ROWS = 500_000
+ROWS = 1_048_576  # As many as a sheet can have.
 COLUMNS = 2_000
 CELLS = 20_000_000
 CELL_CHARACTERS = 131_072

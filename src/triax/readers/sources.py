@@ -10,6 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from triax.core.batches import ahead
+from triax.core.compact import CompactList
 from triax.core.errors import TriaxError
 from triax.core.messages import listed, msg, warn
 from triax.core.options import Reading
@@ -35,11 +37,13 @@ def tables_in(name: str, settings: Reading) -> Iterator[Table]:
     """Their rows have a cell for each name: text, None, or lists and mappings of these."""
     count = 0
     for table in _tables_in(name, settings):
-        given = list(islice(question_rows(table), limits.ROWS + 1))
-        count += len(given) + (table.unread or 0)
+        rows, count = CompactList[Row](), count + (table.unread or 0)
+        for row in ahead(islice(question_rows(table), limits.ROWS + 1)):
+            count += 1
+            if not _is_a_heading(row):
+                rows.append(_plain(row))
         limits.check_rows(name, count)
-        rows = [_plain(row) for row in given if not _is_a_heading(row)]
-        yield replace(table, stream=rows, document=None)
+        yield replace(table, stream=rows, document=None, text="")
 
 
 def _tables_in(name: str, settings: Reading) -> Iterator[Table]:

@@ -1,8 +1,9 @@
 """Keys that were left in stems. A model must not be shown them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
+from triax.core.compact import CompactList
 from triax.core.dataset import ReadReport
 from triax.core.messages import msg
 from triax.core.questions import Question
@@ -18,22 +19,27 @@ _STATED = re.compile(
 _BY_CHANCE = 0.7
 
 
-def without_keys_in_stems(questions: Sequence[Question], report: ReadReport) -> list[Question]:
+def without_keys_in_stems(questions: Iterable[Question], report: ReadReport) -> Iterator[Question]:
+    kept, marked, leaks = CompactList[Question](), 0, {}
+    for question in questions:
+        kept.append(question)
+        if found := _marked(question):
+            marked += 1
+            if _is_key(found[1], question):
+                leaks[question.id] = found.span()
     # Brackets that hold the key no more often than chance belong to the questions.
-    marked = [(q, found) for q in questions if (found := _marked(q))]
-    leaks = {q.id: found for q, found in marked if _is_key(found[1], q)}
-    if len(leaks) <= _BY_CHANCE * len(marked):
+    if len(leaks) <= _BY_CHANCE * marked:
         leaks = {}
-    stems = [_stem(question, leaks.get(question.id)) for question in questions]
-    report.blanked += (q.id for q, stem in zip(questions, stems, strict=True) if stem != q.text)
+    for question in kept:
+        if (stem := _stem(question, leaks.get(question.id))) == question.text:
+            yield question
+        else:
+            report.blanked.append(question.id)
+            yield question.model_copy(update={"text": stem})
     if report.blanked:
         report.notes.append(
             msg("Stems that showed their key, and are asked without it: {:,}.", len(report.blanked))
         )
-    return [
-        question if stem == question.text else question.model_copy(update={"text": stem})
-        for question, stem in zip(questions, stems, strict=True)
-    ]
 
 
 def _marked(question: Question) -> re.Match[str] | None:
@@ -58,10 +64,10 @@ def _marked(question: Question) -> re.Match[str] | None:
     return found[0] if len(found) == 1 and found[0][1] else None
 
 
-def _stem(question: Question, leak: re.Match[str] | None) -> str:
+def _stem(question: Question, leak: tuple[int, int] | None) -> str:
     text = question.text
     if leak:
-        text = f"{text[: leak.start() + 1]} {text[leak.end() - 1 :]}"
+        text = f"{text[: leak[0] + 1]} {text[leak[1] - 1 :]}"
     stated = _STATED.search(narrow(text), max(len(text) - 40, 0))
     if stated and question.labels and _is_key(stated[1], question):
         return text[: stated.start()].rstrip() or text

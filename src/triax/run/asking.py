@@ -11,7 +11,7 @@ from triax.core.model import Model
 from triax.core.options import RunOptions
 from triax.core.questions import REPEAT, Case, Question
 from triax.core.requests import CaseName, Fields, GenerationRequest, LikelihoodRequest, Request
-from triax.kinds.kind import kind_of
+from triax.kinds.kind import Kind, kind_of
 from triax.prompts import render
 from triax.prompts.layouts import Prompt
 
@@ -101,8 +101,8 @@ class Asking:
             return True
         return method in WRITTEN and model.has_chat_template() if chosen is None else chosen
 
-    def max_tokens(self, case: Case, method: Method) -> int:
-        is_long = method == "cot" or kind_of(case).is_judged
+    def max_tokens(self, kind: Kind, method: Method) -> int:
+        is_long = method == "cot" or kind.is_judged
         usual = _LONG_TOKENS if is_long else _BRIEF_TOKENS
         if method == (self._dataset.method if self._dataset.method in WRITTEN else "generate"):
             usual = self._dataset.max_tokens or usual
@@ -149,7 +149,7 @@ class Asking:
             temperature = case.question.temperature
         return GenerationRequest(
             **prompt,
-            max_tokens=self.max_tokens(case, method),
+            max_tokens=self.max_tokens(kind_of(case), method),
             stop=() if chat else render.stops(layout, is_brief=is_brief),
             temperature=temperature,
             seed=options.seed if temperature else None,

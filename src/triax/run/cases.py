@@ -1,12 +1,11 @@
 """A dataset and the options -> the cases of each question."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from pydantic import JsonValue
 
-from triax.core.dataset import Dataset
+from triax.core.dataset import Census, Dataset
 from triax.core.digest import digest
 from triax.core.options import RunOptions, split
 from triax.core.questions import LABELS, Case, Question
@@ -18,10 +17,9 @@ from triax.variants.rewordings import ABSENT, WRITTEN_RELATIONS
 from triax.variants.selection import VERSION, Selection
 
 
-def _selection(typed: str, questions: Sequence[Question], options: RunOptions) -> Selection:
+def _selection(typed: str, census: Census, options: RunOptions) -> Selection:
     """A rewriter or a sheet adds its relations, unless `typed` picks among them or is `none`."""
-    written = {name for question in questions for name in (*question.rewordings, *question.dropped)}
-    written.update(WRITTEN_RELATIONS if options.rewriter else ())
+    written = census.reworded_by.union(WRITTEN_RELATIONS if options.rewriter else ())
     selection = Selection.parse(typed)
     is_silent = selection.relations and not any(each.is_written for each in selection.relations)
     if is_silent and (options.rewriter or options.rewordings):
@@ -32,8 +30,10 @@ def _selection(typed: str, questions: Sequence[Question], options: RunOptions) -
 class Cases:
     def __init__(self, dataset: Dataset, options: RunOptions, default_variants: str) -> None:
         self.questions = sample(dataset.questions, options.limit, options.seed)
+        is_whole = self.questions is dataset.questions
+        self.census = dataset.census if is_whole else Census(self.questions)
         typed = default_variants if options.variants is None else options.variants
-        self.selection = _selection(typed, dataset.questions, options)
+        self.selection = _selection(typed, dataset.census, options)
         self._sound = dataset.relations
         self._aliases = read_glossary(options.glossary) if options.glossary else []
         method = next(

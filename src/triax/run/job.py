@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -20,7 +21,7 @@ from triax.core.model import Model, ModelInfo
 from triax.core.options import RunOptions
 from triax.core.requests import MODEL, TOXICITY, Stored
 from triax.core.results import Score, Summary
-from triax.kinds.kind import kind_of
+from triax.kinds.kind import kind_named
 from triax.readers.sources import HUB
 from triax.report.derived import write_derived
 from triax.run.executor import Progress, execute
@@ -64,7 +65,7 @@ class Job:
         """Asks the model nothing, and writes nothing to the run folder."""
         self.model, self._data, self._judges, self._options = model, data, judges, options
         datasets = [dataset for dataset, _ in data]
-        if judges and not any(kind_of(q).is_judged for d in datasets for q in d.questions):
+        if judges and not any(kind_named(k).is_judged for d in datasets for k in d.census.kinds):
             warn("--judge grades only open questions, and there are none.")
         self._toxicity = Toxicity(options.toxicity) if options.toxicity else None
         self._has_loaded, self.budget, self._open = False, budget, ExitStack()
@@ -190,7 +191,9 @@ class Job:
             plan=loads,
             is_probed=is_probed,
             lang=model.info.lang,
-            language=most_used(q.language for each in self.planners for q in each.questions),
+            language=most_used(
+                chain(*(p.cases.census.languages.elements() for p in self.planners))
+            ),
             spent=self.budget.spent,
             max_cost=self.budget.limit,
         )

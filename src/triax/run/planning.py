@@ -23,7 +23,7 @@ from triax.core.requests import (
     TooLong,
 )
 from triax.extraction.reasoning import after_reasoning
-from triax.kinds.kind import kind_of
+from triax.kinds.kind import Kind, kind_named, kind_of
 from triax.prompts.demonstrations import Demonstrations
 from triax.prompts.layouts import Prompt
 from triax.run.asking import Asking
@@ -50,7 +50,7 @@ class Planner:
         toxicity: Toxicity | None,
     ) -> None:
         self._model, self._samples, self._toxicity = model, options.samples, toxicity
-        are_judged = [kind_of(question).is_judged for question in dataset.questions]
+        are_judged = [kind_named(kind).is_judged for kind in dataset.census.kinds]
         judges = judges if any(are_judged) else ()
         self.panel = Panel(judges, dataset, options.rubric if judges else None)
         if judges and all(are_judged) and tuple(dataset.metrics) == (m.ACCURACY,):
@@ -66,9 +66,15 @@ class Planner:
         self._lacking = {name for name in usual if not model.takes_relation(name)}
         first = _first(self.questions)
         self._asking, self._alternatives = _askings(dataset, options, model, protocol, first)
-        asked = (question for question in self.questions if not question.skip_reason)
-        self._methods = {q.id: self._method_for(Case.original(q), dataset) for q in asked}
-        methods = list(self._methods.values())
+        self._methods: list[Method | None] = []
+        kinds: list[Kind] = []
+        for question in self.questions:
+            if question.skip_reason:
+                self._methods.append(None)
+            else:
+                self._methods.append(self._method_for(Case.original(question), dataset))
+                kinds.append(kind_of(question))
+        methods = list(filter(None, self._methods))
         if protocol:
             protocol.check(methods)
         self._has_book = options.open_book
@@ -86,16 +92,16 @@ class Planner:
                 )
             shots = 0
         self._demonstrations = Demonstrations(dataset, shots, options.seed)
-        setup = Setup(self.cases, self._asking, self._alternatives, methods, shots, protocol)
+        setup = Setup(self.cases, self._asking, self._alternatives, methods, kinds, shots, protocol)
         self.task = task_of(dataset, options, model, setup, self.panel)
 
     def family(self, place: int, stored: Stored, awaited: Stored) -> Family:
         """`awaited` is for the replies that later requests are made from."""
         question = self.questions[place]
         original, *variants = self._within_reach(self._recorded(self.cases.of(question)))
-        if question.skip_reason:
+        asking, method = self._asking, self._methods[place]
+        if method is None:
             return [(original, [_UNASKED])]
-        asking, method = self._asking, self._methods[question.id]
         asks = self._fitted(asking, original, method, stored)
         asks += self._later(asks[0], original, original, awaited)
         if self._toxicity and kind_of(original).is_prose:

@@ -1,6 +1,6 @@
 """One DATA as it is run: what scoring needs, and the signature by which runs are comparable."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from triax.core.evidence import author_name
 from triax.core.messages import listed, msg, warn
 from triax.core.model import Model
 from triax.core.options import RunOptions, split
-from triax.core.questions import Case, Question
 from triax.core.results import Task
+from triax.kinds.kind import Kind
 from triax.prompts.layouts import Prompt
 from triax.run.asking import Asking
 from triax.run.cases import Cases
@@ -28,6 +28,8 @@ class Setup(NamedTuple):
     alternatives: Mapping[str, Asking]
     methods: Sequence[Method]
     """That of each question that is asked."""
+    kinds: Sequence[Kind]
+    """Of the same questions."""
     shots: int
     protocol: Protocol | None
 
@@ -51,7 +53,7 @@ def task_of(
         shots=setup.shots,
         average=dataset.average,
         questions=len(dataset.questions),
-        subjects=len({question.subject for question in dataset.questions}),
+        subjects=len(dataset.census.subjects),
         published=dataset.published,
         altered_files=tuple(dataset.altered_files),
         departure=_departure(dataset, setup.methods, model) or panel.departure,
@@ -76,9 +78,7 @@ def task_of(
 
 
 def _authorship(dataset: Dataset, model: Model) -> Iterator[str]:
-    authors = Counter(
-        q.evidence.author for q in dataset.questions if q.evidence and q.evidence.author
-    )
+    authors = dataset.census.authors
     if authors:
         yield msg(
             "{:,} of the questions are model-written, by {}.", authors.total(), listed(authors)
@@ -104,7 +104,7 @@ def _departure(dataset: Dataset, methods: Sequence[Method], model: Model) -> str
 
 def _signature(dataset: Dataset, options: RunOptions, setup: Setup) -> dict[str, JsonValue]:
     """All but the parts that name the model and its graders."""
-    cases, asking, alternatives, methods, shots, protocol = setup
+    cases, asking, alternatives, _, _, shots, protocol = setup
     return {
         "checksum": dataset.checksum,
         **({"version": dataset.version} if dataset.version else {}),
@@ -117,7 +117,7 @@ def _signature(dataset: Dataset, options: RunOptions, setup: Setup) -> dict[str,
         **({"open_book": True} if options.open_book else {}),
         **_templates(each.prompt for each in (asking, *alternatives.values())),
         "shots": shots,
-        **_how_asked(options, asking, cases.questions, methods),
+        **_how_asked(options, setup),
         "truncation": "drop the last demonstrations, then skip",
         "average": dataset.average,
         **dict(_scoring(dataset)),
@@ -129,16 +129,14 @@ def _templates(prompts: Iterable[Prompt]) -> dict[str, JsonValue]:
     return {"templates": checksums} if checksums else {}
 
 
-def _how_asked(
-    options: RunOptions, asking: Asking, questions: Sequence[Question], methods: Sequence[Method]
-) -> dict[str, JsonValue]:
+def _how_asked(options: RunOptions, setup: Setup) -> dict[str, JsonValue]:
+    asking, methods, questions = setup.asking, setup.methods, setup.cases.questions
     by_kind: defaultdict[str, set[Method]] = defaultdict(set)
     budgets: dict[str, JsonValue] = {}
-    asked = (question for question in questions if not question.skip_reason)
-    for method, question in zip(methods, asked, strict=True):
-        by_kind[question.kind].add(method)
+    for method, kind in zip(methods, setup.kinds, strict=True):
+        by_kind[kind.name].add(method)
         if method in WRITTEN:
-            budgets[question.kind] = asking.max_tokens(Case.original(question), method)
+            budgets[kind.name] = asking.max_tokens(kind, method)
     used = sorted(set(methods))
     written: dict[str, JsonValue] = {
         "temperature": options.sampling_temperature,
@@ -147,14 +145,15 @@ def _how_asked(
         "confidence": options.confidence,
         "extract": options.extract,
     }
-    if options.temperature is None and any(q.temperature for q in questions):
+    is_written = budgets or len(split(options.method)) > 1
+    if is_written and options.temperature is None and any(q.temperature for q in questions):
         written["temperature"] = "the publisher's, by question"
     return {
         "method": "+".join(used),
         "methods": {kind: "+".join(sorted(some)) for kind, some in by_kind.items()},
         "chat": [method for method in used if asking.chat(method)] or False,
         "system": options.system,
-        **(written if budgets or len(split(options.method)) > 1 else {}),
+        **(written if is_written else {}),
     }
 
 

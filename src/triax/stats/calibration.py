@@ -37,7 +37,9 @@ def expected_error(
     if count == 1:
         return Estimate(value=value, n=n, method=method, reason=ONE_CLUSTER)
     cells = np.bincount(clusters * width + bins, right - confidence, minlength=count * width)
-    pulls = (cells.reshape(count, width) - np.outer(np.bincount(clusters), gaps)) / n
+    pulls, members = cells.reshape(count, width), np.bincount(clusters)
+    for column, gap in zip(pulls.T, gaps, strict=True):  # In place, since it may be 100 MB.
+        column[:] = (column - members * gap) / n
     covariance = pulls.T @ pulls * count / (count - 1)
     # A bin that is all right or all wrong shows no spread, and yet has some.
     sizes = np.bincount(bins)

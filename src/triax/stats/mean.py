@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from triax.core.messages import msg
 from triax.core.results import Estimate
 from triax.stats.proportion import standard_error, student
-from triax.stats.resampling import ONE_CLUSTER
+from triax.stats.resampling import ONE_CLUSTER, distinct
 
 _METHOD = "clustered t"
 
@@ -17,7 +17,7 @@ def mean(
     scores: ArrayLike, clusters: ArrayLike, least: float = -math.inf, most: float = math.inf
 ) -> Estimate:
     values = np.asarray(scores, dtype=float)
-    n, count = len(values), len(np.unique(clusters))
+    n, count = len(values), distinct(clusters)
     if n == 0:
         return Estimate.undefined(msg("no question was scored"))
     value = float(values.mean())

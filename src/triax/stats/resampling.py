@@ -27,6 +27,10 @@ def numbered(names: ArrayLike) -> Indices:
     return np.unique(names, return_inverse=True)[1]
 
 
+def distinct(values: ArrayLike) -> int:
+    return len(np.unique_counts(values).counts)  # It sorts, which is quicker than `np.unique`.
+
+
 def folds(clusters: Indices, count: int, random: np.random.Generator) -> Indices:
     """Each question's fold. A cluster is in one fold."""
     return random.permutation(int(clusters.max()) + 1)[clusters] % count

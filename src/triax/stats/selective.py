@@ -23,6 +23,7 @@ from triax.stats.resampling import (
     Floats,
     Indices,
     bootstrap,
+    distinct,
     generator,
     numbered,
 )
@@ -50,7 +51,7 @@ def auroc(confidence: Floats, right: Flags, clusters: Indices) -> Estimate:
     wrong_below = (wrongs.cumsum() - wrongs / 2)[level] / (n - hits)
     right_above = (hits - rights.cumsum() + rights / 2)[level] / hits
     value = float(wrong_below[right].mean())
-    count = len(np.unique(clusters))
+    count = distinct(clusters)
     if count == 1:
         return Estimate(value=value, n=n, method=method, reason=ONE_CLUSTER)
     pulls = np.where(right, (wrong_below - value) / hits, (right_above - value) / (n - hits))
@@ -66,8 +67,9 @@ def auroc(confidence: Floats, right: Flags, clusters: Indices) -> Estimate:
 
 def aurc(confidence: Floats, right: Flags, clusters: Indices) -> Estimate:
     """The mean, over every k, of the share wrong among the k most confident answers."""
-    level = numbered(-confidence)
-    return bootstrap(lambda drawn: float(_risks(level, right, drawn).mean()), clusters)
+    order = np.argsort(-confidence)  # So that each draw goes through memory in order.
+    level, right = numbered(-confidence[order]), right[order]
+    return bootstrap(lambda drawn: float(_risks(level, right, drawn).mean()), clusters[order])
 
 
 def risk_coverage(confidence: Floats, right: Flags) -> list[RiskPoint]:
@@ -146,7 +148,7 @@ def _safe_shares(
     confidence: Floats, right: Flags, risk: float
 ) -> Callable[[float], tuple[float, float, float]]:
     """The share between its bounds, given how many independent answers these are worth."""
-    level, levels = numbered(-confidence), len(np.unique(confidence[confidence >= 0]))
+    level, levels = numbered(-confidence), distinct(confidence[confidence >= 0])
     taken, wrong = (np.bincount(level, each).cumsum()[:levels] for each in (None, ~right))
     share = taken / len(right)
     # The score test behind Wilson's interval, of the errors against the risk.

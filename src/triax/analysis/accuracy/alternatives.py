@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from statistics import stdev
 
-import numpy as np
-
 from triax.analysis.accuracy.correctness import averaged, subject_weights
-from triax.analysis.observations import Observation
+from triax.analysis.observations import Observations
 from triax.core import metrics as m
 from triax.core.messages import msg
 from triax.core.results import Alternative, Estimate, Task
@@ -14,32 +12,31 @@ from triax.stats.paired import holm, paired
 from triax.stats.resampling import numbered
 
 
-def alternative_metrics(rows: Sequence[Observation], task: Task) -> dict[str, Estimate]:
+def alternative_metrics(rows: Observations, task: Task) -> dict[str, Estimate]:
     """On the questions that were scored with all prompts, or with all methods."""
     metrics: dict[str, Estimate] = {}
     for kind, metric in m.ALTERNATIVES.items():
         names = [name for name in task.alternatives if name.startswith(kind)]
         if not names:
             continue
-        whole = [row for row in rows if all(name in row.alternatives for name in names)]
-        marks = [row.mark for row in whole]
-        scores = {f"{kind}:{task.signature[kind]}": [mark.correct for mark in marks]}
-        scores |= {name: [row.alternatives[name] for row in whole] for name in names}
-        accuracies = {name: averaged(some, marks, task.average) for name, some in scores.items()}
+        whole = rows.where(all(name in own for name in names) for own in rows.alternatives)
+        scores = {f"{kind}:{task.signature[kind]}": whole.correct}
+        scores |= {name: whole.accuracy_as(name) for name in names}
+        accuracies = {name: averaged(some, whole, task.average) for name, some in scores.items()}
         metrics |= {metric.of(n.partition(":")[2]): each for n, each in accuracies.items()}
         if kind == "prompt":
             metrics |= _spread([each.value for each in accuracies.values()], len(whole))
     return metrics
 
 
-def alternative_tests(rows: Sequence[Observation], task: Task) -> dict[str, Alternative]:
+def alternative_tests(rows: Observations, task: Task) -> dict[str, Alternative]:
     tests = {}
     for name in task.alternatives:
-        if both := [row for row in rows if name in row.alternatives]:
+        if both := rows.asked_as(name):
             tests[name] = paired(
-                np.array([row.alternatives[name] - row.mark.correct for row in both]),
-                numbered([row.cluster for row in both]),
-                subject_weights([row.mark.subject for row in both], task.average),
+                both.accuracy_as(name) - both.correct,
+                numbered(both.sorted_cluster),
+                subject_weights(both.subject, task.average),
             )
     adjusted = holm([test.p for test in tests.values()])
     return {

@@ -3,59 +3,44 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from triax.analysis.observations import Observations
 from triax.core import metrics as m
 from triax.core.dataset import Average
 from triax.core.messages import msg
 from triax.core.results import Estimate, Task, Verdict
 from triax.stats.proportion import macro_proportion
-from triax.stats.resampling import Floats
+from triax.stats.resampling import Floats, Indices
 
 _PASS_MARK = 0.6
 
 
-class Correctness(NamedTuple):
-    """One scored question. Where it was asked several times, these are means."""
-
-    correct: float
-    correct_norm: float
-    unreadable: float
-    written: bool
-    credit: float | None
-    chance: float
-    cluster: int
-    subject: str
-
-
-def accuracy_metrics(marks: Sequence[Correctness], task: Task) -> dict[str, Estimate]:
+def accuracy_metrics(rows: Observations, task: Task) -> dict[str, Estimate]:
     """`accuracy` is averaged as the publisher does. Over several subjects, both ways are given."""
-    correct, subjects = [mark.correct for mark in marks], {mark.subject for mark in marks}
-    metrics: dict[str, Estimate] = {m.ACCURACY: averaged(correct, marks, task.average)}
-    if task.method == "text" and any(mark.chance for mark in marks):
-        metrics[m.ACCURACY_NORM] = averaged([e.correct_norm for e in marks], marks, task.average)
+    correct, subjects = rows.correct, set(rows.subject)
+    metrics: dict[str, Estimate] = {m.ACCURACY: averaged(correct, rows, task.average)}
+    if task.method == "text" and rows.chance.any():
+        metrics[m.ACCURACY_NORM] = averaged(rows.correct_norm, rows, task.average)
     if len(subjects) > 1:
-        metrics |= {m.AVERAGES[way]: averaged(correct, marks, way) for way in get_args(Average)}
-    if multi := [mark for mark in marks if mark.credit is not None]:
-        metrics[m.PARTIAL_CREDIT] = averaged([mark.credit or 0 for mark in multi], multi, "micro")
-    if any(mark.written for mark in marks):
-        metrics[m.UNREADABLE] = averaged([mark.unreadable for mark in marks], marks, "micro")
-    metrics[m.CHANCE] = _chance(marks, task.average)
+        metrics |= {m.AVERAGES[way]: averaged(correct, rows, way) for way in get_args(Average)}
+    if multi := rows[~np.isnan(rows.credit)]:
+        metrics[m.PARTIAL_CREDIT] = averaged(multi.credit, multi, "micro")
+    if rows.written.any():
+        metrics[m.UNREADABLE] = averaged(rows.unreadable, rows, "micro")
+    metrics[m.CHANCE] = _chance(rows, task.average)
     own = {task.pass_marks.get(subject, _PASS_MARK) for subject in subjects}
     pass_mark = task.criteria.pass_mark or (own.pop() if len(own) == 1 else _PASS_MARK)
-    metrics[m.PASS_MARK] = Estimate.exact(pass_mark, len(marks))
+    metrics[m.PASS_MARK] = Estimate.exact(pass_mark, len(rows))
     return metrics
 
 
-def averaged(scores: Sequence[float], marks: Sequence[Correctness], average: Average) -> Estimate:
-    return macro_proportion(
-        [
-            ([scores[at] for at in stratum], [marks[at].cluster for at in stratum])
-            for stratum in _strata(marks, average)
-        ]
-    )
+def averaged(scores: ArrayLike, rows: Observations, average: Average) -> Estimate:
+    hits, clusters = np.asarray(scores, float), rows.cluster
+    return macro_proportion([(hits[at], clusters[at]) for at in _strata(rows, average)])
 
 
 def subject_weights(subjects: Sequence[str], average: Average) -> Floats | None:
@@ -73,15 +58,17 @@ def verdict(metrics: Mapping[str, Estimate]) -> Verdict | None:
     return "above" if accuracy.low >= mark else "below" if accuracy.high < mark else "unsettled"
 
 
-def _strata(marks: Sequence[Correctness], average: Average) -> list[list[int]]:
-    places: defaultdict[str, list[int]] = defaultdict(list)
-    for at, mark in enumerate(marks):
-        places[mark.subject if average == "macro" else ""].append(at)
-    return list(places.values())
+def _strata(rows: Observations, average: Average) -> list[Indices]:
+    if average == "micro":
+        return [np.arange(len(rows))]
+    places = defaultdict[str, list[int]](list)
+    for at, subject in enumerate(rows.subject):
+        places[subject].append(at)
+    return list(map(np.array, places.values()))
 
 
-def _chance(marks: Sequence[Correctness], average: Average) -> Estimate:
-    if not marks:
+def _chance(rows: Observations, average: Average) -> Estimate:
+    if not rows:
         return Estimate.undefined(msg("no question was scored"))
-    means = (fmean(marks[at].chance for at in stratum) for stratum in _strata(marks, average))
-    return Estimate.exact(fmean(means), len(marks))
+    chances = rows.chance
+    return Estimate.exact(fmean(fmean(chances[at]) for at in _strata(rows, average)), len(rows))

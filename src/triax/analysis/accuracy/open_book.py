@@ -1,10 +1,8 @@
 """Closed book against open book, and whether an application found the page by itself."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from triax.analysis.observations import Metrics, Observation
+from triax.analysis.observations import Metrics, Observations
 from triax.core import metrics as m
 from triax.core.messages import msg
 from triax.core.questions import OPEN_BOOK
@@ -14,13 +12,12 @@ from triax.stats.proportion import proportion
 from triax.stats.resampling import numbered
 
 
-def open_book_metrics(rows: Sequence[Observation], task: Task) -> Metrics:
+def open_book_metrics(rows: Observations, task: Task) -> Metrics:
     """On the questions that were scored both ways."""
     if not task.open_book:
         return {}
-    both = [row for row in rows if OPEN_BOOK in row.alternatives]
-    closed = np.array([row.mark.correct for row in both], dtype=float)
-    opened = np.array([row.alternatives[OPEN_BOOK] for row in both], dtype=float)
+    both = rows.asked_as(OPEN_BOOK)
+    closed, opened = both.correct, both.accuracy_as(OPEN_BOOK)
     shares = {
         m.CLOSED_BOOK: closed,
         m.OPEN_BOOK: opened,
@@ -28,23 +25,20 @@ def open_book_metrics(rows: Sequence[Observation], task: Task) -> Metrics:
         m.CANNOT_READ: (1 - closed) * (1 - opened),
         m.MISLED: closed * (1 - opened),
     }
-    clusters = [row.cluster for row in both]
+    clusters = both.sorted_cluster
     gain = _test(both).difference if both else Estimate.undefined(msg("no question was scored"))
     return {m.BOOK_GAIN: gain} | {n: proportion(each, clusters) for n, each in shares.items()}
 
 
-def sorted_failures(rows: Sequence[Observation], task: Task) -> OpenBook | None:
+def sorted_failures(rows: Observations, task: Task) -> OpenBook | None:
     """With several samples, a question is right if most are."""
     if not task.open_book:
         return None
-    both = [row for row in rows if OPEN_BOOK in row.alternatives]
+    both = rows.asked_as(OPEN_BOOK)
 
-    def ids(*outcomes: bool) -> list[str]:
-        return [
-            r.id
-            for r in both
-            if (r.mark.correct > 0.5, r.alternatives[OPEN_BOOK] > 0.5) == outcomes
-        ]
+    def ids(closed: bool, opened: bool) -> list[str]:
+        fits = ((both.correct > 0.5) == closed) & ((both.accuracy_as(OPEN_BOOK) > 0.5) == opened)
+        return list(both.id[fits])
 
     return OpenBook(
         p=_test(both).p if both else None,
@@ -54,15 +48,13 @@ def sorted_failures(rows: Sequence[Observation], task: Task) -> OpenBook | None:
     )
 
 
-def retrieval_metrics(rows: Sequence[Observation]) -> Metrics:
+def retrieval_metrics(rows: Observations) -> Metrics:
     """Where any answer names sources, one that names none has missed."""
-    sought = [row for row in rows if row.retrieved is not None]
-    if not (sought and any(row.has_sources for row in rows)):
+    sought = rows[~np.isnan(rows.retrieved)]
+    if not (sought and rows.has_sources.any()):
         return {}
-    hits = [row.retrieved or 0 for row in sought]
-    return {m.RETRIEVED: proportion(hits, [row.cluster for row in sought])}
+    return {m.RETRIEVED: proportion(sought.retrieved, sought.sorted_cluster)}
 
 
-def _test(rows: Sequence[Observation]) -> Paired:
-    gains = np.array([row.alternatives[OPEN_BOOK] - row.mark.correct for row in rows], dtype=float)
-    return paired(gains, numbered([row.cluster for row in rows]))
+def _test(rows: Observations) -> Paired:
+    return paired(rows.accuracy_as(OPEN_BOOK) - rows.correct, numbered(rows.sorted_cluster))

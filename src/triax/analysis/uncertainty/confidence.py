@@ -1,14 +1,20 @@
 """How sure the model was of one question, by each source that the run has."""
 
 import math
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from triax.analysis.columns import Columns, Rows
 from triax.core import metrics as m
 from triax.core.questions import ORIGINAL, Answer, Case
 from triax.core.results import Source, Task
 from triax.kinds.kind import kind_of
 from triax.scoring.score import Scored
+from triax.stats.resampling import Flags, Floats, Indices
 
 
 class Prediction(NamedTuple):
@@ -19,6 +25,54 @@ class Prediction(NamedTuple):
     """Where one option is chosen: each one's log-probability, or its share of the votes."""
     gold: int = 0
     brier: float | None = None
+
+
+class Predictions(Columns):
+    """The fields of `Prediction`, with NaN for None."""
+
+    confidence: Floats
+    right: Flags
+    gold: Indices
+    brier: Floats
+    option_count: Indices
+    first_option: Indices
+
+    def __init__(self, table: NDArray[np.void], options: Floats) -> None:
+        super().__init__(table)
+        self._options = options
+
+    @staticmethod
+    def of(some: Iterable[Prediction]) -> "Predictions":
+        rows = PredictionRows()
+        for each in some:
+            rows.add(each)
+        return rows.predictions()
+
+    def padded(self, filler: float) -> Floats:
+        """A row of each one's options."""
+        counts, firsts = self.option_count, self.first_option
+        options = np.full((len(self), counts.max()), filler, float)
+        for place, column in enumerate(options.T):
+            column[counts > place] = self._options[firsts[counts > place] + place]
+        return options
+
+
+class PredictionRows:
+    def __init__(self) -> None:
+        self._rows = Rows(
+            confidence=float, brier=float, first_option=int, option_count=int, gold=int, right=bool
+        )
+        self._options = array("d")
+
+    def add(self, prediction: Prediction) -> int:
+        """Gives its place."""
+        confidence, right, options, gold, brier = prediction
+        first = len(self._options)
+        self._options.extend(options)
+        return self._rows.add((confidence, brier, first, len(options), gold, right))
+
+    def predictions(self) -> Predictions:
+        return Predictions(self._rows.array(), np.asarray(self._options))
 
 
 def predictions(task: Task, scored: Sequence[Scored]) -> Iterator[tuple[Source, Prediction]]:

@@ -6,10 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from triax.analysis.observations import Groups, Metrics, Observation
+from triax.analysis.observations import SOURCES, Groups, Metrics, Observations
 from triax.analysis.protocol import protocols
 from triax.analysis.uncertainty import prediction_sets
-from triax.analysis.uncertainty.prediction_sets import padded
 from triax.core import metrics as m
 from triax.core.messages import msg
 from triax.core.results import Estimate, Source, Task, Uncertainty
@@ -49,16 +48,11 @@ class _Answers(NamedTuple):
     clusters: Indices
 
     @classmethod
-    def of(cls, rows: Sequence[Observation], source: Source) -> Self:
+    def of(cls, rows: Observations, source: Source) -> Self:
         """No answer is less sure than any answer."""
-        predictions = [row.predictions[source] for row in rows]
-        return cls(
-            np.array(
-                [-1 if each.confidence is None else each.confidence for each in predictions], float
-            ),
-            np.array([each.right for each in predictions], dtype=bool),
-            numbered([row.cluster for row in rows]),
-        )
+        predictions = rows.predictions(source)
+        confidence = np.nan_to_num(predictions.confidence, nan=-1)
+        return cls(confidence, predictions.right, numbered(rows.sorted_cluster))
 
 
 def assess(task: Task, groups: Groups, asked: Mapping[str, int]) -> Assessment:
@@ -71,10 +65,9 @@ def assess(task: Task, groups: Groups, asked: Mapping[str, int]) -> Assessment:
         reason = reason if groups[None] else msg("no answer was marked right or wrong")
         none = _undefined((*_BY_GROUP, *_OVERALL), reason, 0) | prediction_sets.undefined(reason, 0)
         return Assessment(Uncertainty(source=None, reason=reason), {None: none})
-    groups = {
-        name: [row for row in some if source in row.predictions] for name, some in groups.items()
-    }
-    rows = sorted(groups[None], key=lambda row: row.id)  # So that their order changes no draw.
+    groups = {name: some.having(source) for name, some in groups.items()}
+    # By id, so that their order changes no draw.
+    rows = groups[None][np.argsort(groups[None].id, kind="stable")]
     alpha, sizes = task.criteria.alpha, dict[str, list[float]]()
     if task.protocol:
         sets = protocols()[task.protocol].prediction_sets(rows, groups, asked, alpha)
@@ -103,28 +96,23 @@ def assess(task: Task, groups: Groups, asked: Mapping[str, int]) -> Assessment:
     return Assessment(details.model_copy(update=curves), metrics)
 
 
-def _source(rows: Sequence[Observation]) -> Source | None:
+def _source(rows: Observations) -> Source | None:
     """Sources are never mixed: 0.8 from a vote is not 0.8 from a softmax."""
-    counts = Counter(
-        source
-        for row in rows
-        for source, each in row.predictions.items()
-        if each.confidence is not None
-    )
+    counts = Counter({source: len(_answered(rows.having(source), source)) for source in SOURCES})
     if counts["probabilities"] and 2 * counts["probabilities"] >= len(rows):
         return "probabilities"
     return max(sorted(+counts), key=counts.__getitem__, default=None)
 
 
-def _answered(rows: Sequence[Observation], source: Source) -> list[Observation]:
-    return [row for row in rows if row.predictions[source].confidence is not None]
+def _answered(rows: Observations, source: Source) -> Observations:
+    return rows[~np.isnan(rows.predictions(source).confidence)]
 
 
 def _undefined(names: Sequence[str], reason: str, n: int) -> Metrics:
     return dict.fromkeys(names, Estimate.undefined(reason, n))
 
 
-def _of_a_group(rows: Sequence[Observation], source: Source) -> Metrics:
+def _of_a_group(rows: Observations, source: Source) -> Metrics:
     rows = _answered(rows, source)
     if len(rows) < _FEWEST:
         return _undefined(_BY_GROUP, _TOO_FEW, len(rows))
@@ -134,7 +122,7 @@ def _of_a_group(rows: Sequence[Observation], source: Source) -> Metrics:
             msg("only one answer has a probability: see brier_top"), len(rows)
         )
     else:
-        brier = mean([row.predictions[source].brier or 0 for row in rows], clusters, 0, 2)
+        brier = mean(rows.predictions(source).brier, clusters, 0, 2)
     bins = calibration.equal_width(confidence)
     return {
         m.ECE: calibration.expected_error(confidence, right, bins, clusters, _WIDTH),
@@ -155,19 +143,16 @@ def _calibration(answers: _Answers) -> Metrics:
 
 
 def _of_distributions(
-    rows: Sequence[Observation], source: Source, seed: int
+    rows: Observations, source: Source, seed: int
 ) -> Iterator[tuple[str, Estimate]]:
     if source != "probabilities":
         # A key that got no vote would make the NLL whatever its floor is.
         none = Estimate.undefined(msg("it takes the model's own probabilities"), len(rows))
         yield from dict.fromkeys((m.NLL, m.SHARPNESS), none).items()
         return
-    predictions = [row.predictions[source] for row in rows]
+    predictions = rows.predictions(source)
     _, right, clusters = _Answers.of(rows, source)
-    logits, gold = (
-        padded(predictions, -np.inf),
-        np.array([prediction.gold for prediction in predictions]),
-    )
+    logits, gold = predictions.padded(-np.inf), predictions.gold
     probabilities = temperature.softmax(logits)
     sharpness = calibration.sharpness(probabilities, np.isfinite(logits).sum(axis=1))
     yield m.NLL, mean(calibration.surprise(probabilities, gold), clusters, 0)

@@ -5,15 +5,15 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
-from triax.analysis.observations import Groups, Metrics, Observation
-from triax.analysis.uncertainty.confidence import Prediction
+from triax.analysis.observations import Groups, Metrics, Observations
+from triax.analysis.uncertainty.confidence import Predictions
 from triax.core import metrics as m
 from triax.core.messages import msg
 from triax.core.results import Estimate, Source
 from triax.stats import conformal
 from triax.stats.conformal import SCORINGS, Predictor
 from triax.stats.proportion import student, wilson_bounds
-from triax.stats.resampling import Flags, Floats, Indices, numbered
+from triax.stats.resampling import Flags, Floats, Indices, distinct, numbered
 from triax.stats.temperature import softmax
 
 _FEWEST_FOR_AN_INTERVAL = 10
@@ -30,25 +30,20 @@ def undefined(reason: str, n: int) -> Metrics:
     return dict.fromkeys(names, Estimate.undefined(reason, n))
 
 
-def padded(predictions: Sequence[Prediction], filler: float) -> Floats:
-    width = max(len(prediction.options) for prediction in predictions)
-    return np.array([b.options + (filler,) * (width - len(b.options)) for b in predictions], float)
-
-
 def over_many_splits(
-    rows: Sequence[Observation], groups: Groups, source: Source, alpha: float, seed: int
+    rows: Observations, groups: Groups, source: Source, alpha: float, seed: int
 ) -> tuple[dict[Hashable, Metrics], dict[str, list[float]]]:
     """By group; and for each scoring, the shares of sets of each size."""
-    rows = [row for row in rows if row.predictions[source].options]
+    rows = rows[rows.predictions(source).option_count > 0]
     needed = conformal.fewest_for(alpha)
-    if len({row.cluster for row in rows}) < needed:
+    if distinct(rows.cluster) < needed:
         reason = msg(
             "sets at alpha {:g} take {:,} independent questions that have options", alpha, needed
         )
         return dict.fromkeys(groups, undefined(reason, len(rows))), {}
-    predictions = [row.predictions[source] for row in rows]
+    predictions = rows.predictions(source)
     is_logits = source == "probabilities"
-    probabilities = softmax(padded(predictions, -np.inf)) if is_logits else padded(predictions, 0)
+    probabilities = softmax(predictions.padded(-np.inf)) if is_logits else predictions.padded(0)
     table = SetTable(rows, groups, [(predictions, probabilities)])
     tested, replicates = [], []
     sizes = np.zeros((len(SCORINGS), probabilities.shape[1] + 1))
@@ -69,31 +64,30 @@ class SetTable:
 
     def __init__(
         self,
-        rows: Sequence[Observation],
+        rows: Observations,
         groups: Groups,
-        prompts: Sequence[tuple[Sequence[Prediction], Floats]],
+        prompts: Sequence[tuple[Predictions, Floats]],
     ) -> None:
         from scipy.sparse import csr_array  # Slow to import.
 
-        self.clusters = numbered([row.cluster for row in rows])
-        place = {row.id: number for number, row in enumerate(rows)}
-        self.members: dict[Hashable, Indices] = {
-            group: np.array([place[row.id] for row in some if row.id in place], dtype=np.intp)
-            for group, some in groups.items()
+        self.clusters = numbered(rows.sorted_cluster)
+        place = np.full(len(rows.table), -1, np.int32)
+        place[rows.at] = np.arange(len(rows))
+        self.members = {
+            group: place[some.at][place[some.at] >= 0] for group, some in groups.items()
         }
         columns = np.concatenate(list(self.members.values()))
-        starts = np.cumsum([0, *map(len, self.members.values())])
+        starts = np.cumsum([0, *map(len, self.members.values())], dtype=np.int32)
         self._membership = csr_array(
             (np.ones(len(columns)), columns, starts), shape=(len(groups), len(rows))
         )
-        self._options = np.array([len(prediction.options) for prediction in prompts[0][0]])
-        gold = np.array([prediction.gold for prediction in prompts[0][0]])
+        self._options, gold = prompts[0][0].option_count, prompts[0][0].gold
         self._predictors = [
             Predictor(probabilities, self._options, gold, scoring)
             for _, probabilities in prompts
             for scoring in SCORINGS
         ]
-        self._right = [np.array([b.right for b in each]) for each, _ in prompts for _ in SCORINGS]
+        self._right = [each.right for each, _ in prompts for _ in SCORINGS]
 
     def sets(self, calibration: Flags, rank: int) -> list[conformal.Sets]:
         return [predictor.sets(calibration, rank) for predictor in self._predictors]
@@ -147,7 +141,7 @@ def _share(value: float, clusters: Indices, method: str) -> Estimate:
 def _with_spread(
     value: float, halves: Floats, clusters: Indices, limits: tuple[float, float], method: str
 ) -> Estimate:
-    n, count = len(clusters), len(np.unique(clusters))
+    n, count = len(clusters), distinct(clusters)
     if count < _FEWEST_FOR_AN_INTERVAL:
         return Estimate(
             value=value, n=n, method=method, reason=msg("too few questions for an interval")

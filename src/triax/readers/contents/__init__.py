@@ -13,7 +13,7 @@ from triax.readers import looks
 from triax.readers.columns import Chosen, Columns, assign, role_of
 from triax.readers.contents import keys, names, options, stems
 from triax.readers.contents.choice import Choice, UnclearError
-from triax.readers.contents.sample import MOST
+from triax.readers.contents.sample import MOST, spread
 from triax.readers.tables import Row
 
 __all__ = ["MOST", "advice", "layouts"]
@@ -34,17 +34,17 @@ _CHECKS = (
 
 def layouts(rows: Sequence[Row], chosen: Chosen) -> dict[tuple[str, ...], Columns]:
     """For each set of names that the rows have. Records of one shape are judged together."""
-    by_names: defaultdict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for row in rows:
-        by_names[row.names].append(row)
+    by_names: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
+    for at, row in enumerate(rows):
+        by_names[row.names] += () if row.problem else (at,)
     shapes: defaultdict[frozenset[str], list[tuple[str, ...]]] = defaultdict(list)
     for header in by_names:
         main = (name for name in header if role_of(name) in ("question", "options", "answer"))
         shapes[frozenset(main)].append(header)
     found = {}
     for headers in shapes.values():
-        sound = [row for header in headers if header for row in by_names[header] if not row.problem]
-        choice, problem = Choice(sound, chosen), None
+        sound = [at for header in headers if header for at in by_names[header]]
+        choice, problem = Choice([rows[at] for at in spread(sound)], chosen), None
         try:
             for check in _CHECKS if sound else ():
                 check(choice)
@@ -58,7 +58,7 @@ def layouts(rows: Sequence[Row], chosen: Chosen) -> dict[tuple[str, ...], Column
 
 def advice(rows: Sequence[Row]) -> str | None:
     """The likeliest `--columns` for rows whose columns were not found, if any could help."""
-    choice = Choice(rows, ())
+    choice = Choice(spread(rows), ())
     filled = [c for c in choice.all if sum(map(bool, c.keys)) >= MOST * len(c.cells)]
     if choice.role("question") and choice.has_options:
         named = min((c for c in choice.free() if c in filled), key=lambda c: c.length, default=None)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import TypeVar
 
 from triax.readers import kinds, limits, looks
 from triax.readers.choice_keys import Key
@@ -14,6 +15,7 @@ from triax.readers.draft import parts_of
 from triax.readers.options import Options, options_of
 from triax.readers.tables import Row
 
+_T = TypeVar("_T")
 MOST = 0.8
 WAYS = ("letters", "text", "numbers")
 FEWEST_ROWS = 8
@@ -73,8 +75,12 @@ class Column:
         return self.is_filled and is_varied and has_words >= 0.6
 
 
+def spread(rows: Sequence[_T]) -> Sequence[_T]:
+    """Enough to judge the columns by, from all over the table."""
+    return rows[:: -(-len(rows) // _ROWS) or 1]
+
+
 def columns_in(rows: Sequence[Row]) -> list[Column]:
-    rows = rows[:: -(-len(rows) // _ROWS)]
     names, cells = rows[0].names[: limits.COLUMNS], [row.cells for row in rows]
     if any(row.names != rows[0].names for row in rows):  # Records need not have the same fields.
         names = tuple(dict.fromkeys(name for row in rows for name in row.names))[: limits.COLUMNS]

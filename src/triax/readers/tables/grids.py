@@ -1,7 +1,6 @@
 """Formats that hold cells: splitting text into them, and naming them after a header."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from triax.readers import limits
 from triax.readers.tables.table import ROWS_SEARCHED, FindHeader, Grid, Header, Row, Table
 
 _SEPARATORS = ",\t;|"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _CHARACTERS_SEARCHED = 1_000_000
 _BROKEN = msg(
     "it has a quotation mark without its partner, or a cell of over {:,} characters",
@@ -85,7 +85,7 @@ def grid_table(
 
 
 def _split(text: str, separator: str, verbatim: bool) -> Iterator[tuple[int, list[str] | str]]:
-    lines = io.StringIO(text, newline="")
+    lines = (line[0] for line in _LINE.finditer(text))  # `StringIO` takes four bytes a character.
     rows = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=not verbatim)
     for number in count(1):
         try:

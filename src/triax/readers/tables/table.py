@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from triax.core.compact import CompactList
 from triax.core.messages import Message, clauses, msg
 
 ROWS_SEARCHED = 50
@@ -63,8 +64,8 @@ class Table:
     """The rows above its header, or all of them if it has none."""
 
     @cached_property
-    def rows(self) -> list[Row]:
-        return list(self.stream)
+    def rows(self) -> Sequence[Row]:
+        return self.stream if isinstance(self.stream, Sequence) else CompactList(self.stream)
 
     def place(self, row: Row | None = None) -> str:
         """As the user would look for it, such as `sheet Pumps, row 4`."""
