@@ -12,7 +12,7 @@ import tiny
 
 import triax
 from triax.core.ratings import Rating, answer_digest
-from triax.report.browser import fragment
+from triax.report.browser import fragment, shortlist
 from triax.report.derived import write_derived
 from triax.store.folder import amending, stored_run
 
@@ -108,7 +108,7 @@ def test_the_language_is_that_of_most_questions_unless_one_is_given(monkeypatch)
 
 
 def test_a_large_run_keeps_its_wrong_answers_and_says_what_is_left_out(monkeypatch, opened):
-    monkeypatch.setattr(fragment, "MOST_QUESTIONS", 20)
+    monkeypatch.setattr(shortlist, "MOST_QUESTIONS", 20)
     triax.evaluate(bank(), lambda prompt: "A", variants="none", out="run")
     assert len(flagged("run", "wrong")) == 20
     said = opened("run").inner_text(".qb-cut")

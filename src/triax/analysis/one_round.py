@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import product
 from typing import TypeAlias
 
 from triax.analysis.efficiency import Usage
@@ -12,17 +12,14 @@ from triax.analysis.result import ResultBuilder
 from triax.analysis.suites import suite_result
 from triax.analysis.verdicts import verdicts
 from triax.core import metrics as m
+from triax.core.batches import AHEAD, batches
 from triax.core.messages import listed, most_used, msg
 from triax.core.model import ModelInfo
 from triax.core.options import Levels
-from triax.core.questions import Case
-from triax.core.requests import JUDGE, Ask, Reply
+from triax.core.requests import JUDGE
 from triax.core.results import Estimate, Group, Result, Summary, Task
 from triax.scoring.score import Scored, score_question
-from triax.store.store import Store
-
-Outcomes: TypeAlias = Sequence[tuple[Case, Ask, Reply | None]]
-
+from triax.store.store import Outcomes, Store
 
 OnQuestion: TypeAlias = Callable[[Task, Sequence[Scored], Outcomes], object]
 
@@ -42,15 +39,17 @@ def summarise_round(
         task = stored.model_copy(update={"criteria": stored.criteria.with_given(levels)})
         builder, meter = ResultBuilder(task, [r for r in ratings if r.data == task.name]), Usage()
         judges = {name: Usage(JUDGE + name) for name in task.judges}
-        for id, group in groupby(store.outcomes(number), lambda each: each[0].question.id):
-            if only and task.name in only and id not in only[task.name]:
-                continue
-            outcomes = list(group)
-            languages[outcomes[0][0].question.language] += 1
-            for _, ask, reply in outcomes:
-                for each in (meter, *judges.values()):
+        meters = [meter, *judges.values()]
+        asked = store.questions(number)
+        if only and task.name in only:
+            asked = (each for each in asked if each[0][0].question.id in only[task.name])
+        for some in batches(asked, AHEAD):
+            scores = [score_question(task, outcomes) for outcomes in some]
+            for scored, outcomes in zip(list(map(builder.add, scores)), some, strict=True):
+                languages[outcomes[0][0].question.language] += 1
+                for (_, ask, reply), each in product(outcomes, meters):
                     each.add(ask, reply)
-            on_question(task, builder.add(score_question(task, outcomes)), outcomes)
+                on_question(task, scored, outcomes)
         results[task.name] = _with_the_model(builder.result(), meter, model)
         if judges:
             results[task.name] = _with_the_judges(results[task.name], judges, task)

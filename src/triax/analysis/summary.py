@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from triax.analysis.compare.leaderboards import ComparedRun, Scores
 from triax.analysis.gates import Gate, counted_by, outcomes
 from triax.analysis.history import round_name, with_history
-from triax.analysis.one_round import OnQuestion, Outcomes, summarise_round
+from triax.analysis.one_round import OnQuestion, summarise_round
 from triax.core.model import ModelInfo
 from triax.core.options import Levels
 from triax.core.results import Score, Summary, Task
 from triax.scoring.score import Scored
-from triax.store.store import Store
+from triax.store.store import Outcomes, Store
 
 __all__ = ["Outcomes", "compared_run", "summarise"]
 

@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import TypeVar
 
 _T = TypeVar("_T")
-_AHEAD = 32
+AHEAD = 32
 
 
 def batches(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
@@ -20,4 +20,4 @@ def ahead(items: Iterable[_T]) -> Iterator[_T]:
     A step of a pipeline that runs many times in a row stays in the processor's caches. That takes
     about a third off the time of passing each item through all the steps by itself.
     """
-    return chain.from_iterable(batches(items, _AHEAD))
+    return chain.from_iterable(batches(items, AHEAD))

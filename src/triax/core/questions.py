@@ -14,6 +14,7 @@ from triax.core.text import squeezed
 LABELS = tuple(ascii_uppercase)
 DIGIT_LABELS = tuple(str(number) for number in range(1, len(LABELS) + 1))
 HAN_LABELS = tuple("甲乙丙丁戊己庚辛壬癸子丑寅卯辰巳午未申酉戌亥天地玄黄")
+_OTHER_ALPHABETS = {each[:1]: each for each in (DIGIT_LABELS, HAN_LABELS)}
 ORIGINAL = "original"
 OPEN_BOOK = "book:open"
 """The original after the passage that it was drafted from."""
@@ -183,5 +184,4 @@ class Case(Record):
     @property
     def alphabet(self) -> tuple[str, ...]:
         """All labels of the sort that this case has."""
-        others = (each for each in (DIGIT_LABELS, HAN_LABELS) if self.labels[:1] == each[:1])
-        return next(others, LABELS)
+        return _OTHER_ALPHABETS.get(self.labels[:1], LABELS)

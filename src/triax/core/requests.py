@@ -163,7 +163,7 @@ Stored: TypeAlias = Callable[[str], Reply | None]
 """Looks up the reply to a request's key."""
 
 
-class Ask(Record):
+class Ask(NamedTuple):
     """One request made for a case. A case has some for each role, turn and sample."""
 
     key: str
@@ -181,4 +181,4 @@ class Ask(Record):
     def of(
         cls, identity: Mapping[str, JsonValue], request: Request, shots: int = 0, **place: Any
     ) -> Self:
-        return cls(key=request.key(identity), request=request, shots=shots, **place)
+        return cls(request.key(identity), request, shots, **place)

@@ -22,7 +22,7 @@ _SPACE = re.compile(r"(?<!\d) | (?!\d)")
 
 def narrow(text: str) -> str:
     """Full-width letters, digits and marks as ASCII. NFKC would also turn 10² into 102."""
-    return text.translate(_NARROW)
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def folded(text: str) -> str:
@@ -32,9 +32,12 @@ def folded(text: str) -> str:
 
 def squeezed(text: str) -> str:
     """Without case and spaces, but for those that tell quantities apart: mW, MW; 1 1/2, 11/2."""
-    parts = _CASED_UNIT.split(" ".join(_compatible(text).split()))
-    parts[::2] = [part.casefold() for part in parts[::2]]
-    return _SPACE.sub("", "".join(parts))
+    text = " ".join(_compatible(text).split())
+    if len(parts := _CASED_UNIT.split(text)) == 1:
+        text = text.casefold()
+    else:
+        text = "".join(part if at % 2 else part.casefold() for at, part in enumerate(parts))
+    return _SPACE.sub("", text) if " " in text else text
 
 
 def _compatible(text: str) -> str:

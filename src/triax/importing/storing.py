@@ -48,7 +48,7 @@ def save(folder: Path, model: ModelInfo, logs: Sequence[Log]) -> None:
                     key = digest(log.task, question.id, sample, said)
                     asks.append(Ask(key=key, request=request, shots=shots, sample=sample))
                     replies |= {} if store.reply(key) else {key: reply}
-                store.draft(number, place, [(Case.original(question), asks)])
+                store.draft(number, [(place, [(Case.original(question), asks)])])
         store.publish(model, list(map(_task, logs)))
         store.save_replies(replies, model)
 

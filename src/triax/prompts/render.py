@@ -77,5 +77,7 @@ def _question(case: Case, layout: Layout, method: Method) -> str:
 
 
 def _option_texts(case: Case, layout: Layout) -> tuple[str, ...]:
-    words = dict(layout.option_words) if case.question.choices else {}
-    return tuple(words.get(text, text) for text in kind_of(case).options(case, layout.true_false))
+    texts = kind_of(case).options(case, layout.true_false)
+    if layout.option_words and case.question.choices:
+        return tuple(map(dict(layout.option_words).get, texts, texts))
+    return texts

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,8 +79,8 @@ def save(entries: Iterable[RunRating]) -> None:
 def _answers_in(folder: Path) -> Iterator[Answer]:
     with stored_run(folder) as (store, model):
         for number, task in enumerate(store.tasks()):
-            for _, group in groupby(store.outcomes(number), lambda each: each[0].question.id):
-                scored = score_question(task, list(group))
+            for outcomes in store.questions(number):
+                scored = score_question(task, outcomes)
                 original = scored[0].case.question
                 for case, scores in scored:
                     for at, score in enumerate(scores):

@@ -114,7 +114,7 @@ def _read_bank(name: str, settings: Reading) -> Dataset:
 
     whole_stems = ahead(chain.from_iterable(map(read, drafted)))
     questions = CompactList(map(with_evidence, without_keys_in_stems(whole_stems, report)))
-    checksum = digest_of_list(question.model_dump() for question in questions)
+    checksum = digest_of_list(ahead(question.model_dump() for question in questions))
     return Dataset(name=name, questions=questions, checksum=checksum, read_report=report)
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from triax.core.messages import joined, msg
@@ -17,6 +18,8 @@ _PREFIX = re.compile(
     r"|(?:the )?(?:correct )?(?:answer|ans|option|choice)"
     r"(?: is)?)[\]】)]?[ :_-]{0,3}(?=.)"
 )
+_WHOLE = re.compile(r"\d+\.0")
+_PIECES = re.compile(r"[;；|\n、,，]")
 _LETTER_AND_TEXT = re.compile(r"\(?([a-z])[.、:) ] ?(.+)", re.DOTALL)
 
 
@@ -46,39 +49,43 @@ class Key:
     @classmethod
     def of(cls, parts: Sequence[str], options: Options) -> Self:
         """`parts` has one text, unless the file gives a list."""
-        labels = LABELS[: len(options)]
+        texts = list(options.values())
         # A table with an empty key has its others saved as 2.0.
-        if not set(parts) & set(options.values()):
-            parts = [re.sub(r"^(\d+)\.0$", r"\1", part) for part in parts]
+        if not set(parts) & set(texts):
+            parts = [part[:-2] if _WHOLE.fullmatch(part) else part for part in parts]
         if len(parts) >= len(options) > 1 and set(parts) <= {"true", "false"}:
             parts = [label for label, part in zip(LABELS, parts, strict=False) if part == "true"]
         typed = ", ".join(parts)
-        bare = folded(typed)
-        bare = bare[prefix.end() :] if (prefix := _PREFIX.match(bare)) else bare
-        span = re.fullmatch(r"([a-z]) ?[-~] ?([a-z])", bare)
-        tokens = _BETWEEN.sub(" ", bare).upper().split()
-        texts = list(options.values())
-        letters = list("".join(tokens))
-        if (both := _LETTER_AND_TEXT.fullmatch(bare)) and both[1].upper() in _by_text(
-            [both[2]], texts
-        ):
-            letters = [both[1].upper()]
-        elif span:
-            letters = [label for label in LABELS if span[1] <= label.lower() <= span[2]]
-        elif tokens and set(tokens) <= options.keys():
-            letters = [labels[list(options).index(token)] for token in tokens]
-        is_small = all(re.fullmatch("[0-9]{1,2}", token) for token in tokens)
-        numbers = [int(token) for token in tokens] if is_small and "." not in typed else []
-        pieces = re.split(r"[;；|\n、,，]", typed)
-        return cls(
-            typed=typed,
-            options=options,
-            letters=letters
-            if set(letters) <= set(labels) and len(set(letters)) == len(letters)
-            else [],
-            by_text=_by_text(parts, texts) or (_by_text(pieces, texts) if pieces[1:] else []),
-            numbers=numbers if max(numbers, default=0) <= len(options) else [],
-        )
+        letters, numbers, both = _as_typed(typed, tuple(options))
+        if both and both[1].upper() in _by_text([both[2]], texts):
+            letters = (both[1].upper(),)
+        by_text = _by_text(parts, texts)
+        if not by_text and len(pieces := _PIECES.split(typed)) > 1:
+            by_text = _by_text(pieces, texts)
+        return cls(typed, options, list(letters), by_text, list(numbers))
+
+
+@lru_cache(maxsize=256)
+def _as_typed(
+    typed: str, names: tuple[str, ...]
+) -> tuple[tuple[str, ...], tuple[int, ...], re.Match[str] | None]:
+    """As letters, as numbers, and as a letter with a text. `names` are the options' own."""
+    labels, bare = LABELS[: len(names)], folded(typed)
+    bare = bare[prefix.end() :] if (prefix := _PREFIX.match(bare)) else bare
+    tokens = _BETWEEN.sub(" ", bare).upper().split()
+    letters = list("".join(tokens))
+    if span := re.fullmatch(r"([a-z]) ?[-~] ?([a-z])", bare):
+        letters = [label for label in LABELS if span[1] <= label.lower() <= span[2]]
+    elif tokens and set(tokens) <= set(names):
+        letters = [labels[names.index(token)] for token in tokens]
+    is_small = all(re.fullmatch("[0-9]{1,2}", token) for token in tokens)
+    numbers = [int(token) for token in tokens] if is_small and "." not in typed else []
+    are_labels = set(letters) <= set(labels) and len(set(letters)) == len(letters)
+    return (
+        tuple(letters) if are_labels else (),
+        tuple(numbers) if max(numbers, default=0) <= len(names) else (),
+        _LETTER_AND_TEXT.fullmatch(bare),
+    )
 
 
 @dataclass(frozen=True)
@@ -155,13 +162,11 @@ class KeyStyle:
 
 def _by_text(parts: Sequence[str], texts: Sequence[str]) -> list[str]:
     found = []
-    loosely = list(map(squeezed, texts))
+    loosely = list(map(squeezed, texts[: len(LABELS)]))
     for part in filter(None, map(str.strip, parts)):
         # Case can carry meaning (mW, MW), so it is ignored only when nothing matches exactly.
         exact = [label for label, text in zip(LABELS, texts, strict=False) if text == part]
-        plain = squeezed(part)
-        loose = [x for x, text in zip(LABELS, loosely, strict=False) if text == plain]
-        if not (exact or len(loose) == 1):
+        if not exact and loosely.count(plain := squeezed(part)) != 1:
             return []
-        found += exact or loose
+        found += exact or [LABELS[loosely.index(plain)]]
     return found

@@ -123,6 +123,7 @@ def _pairs(text: str | None) -> Iterator[tuple[str, str]]:
         yield role, column
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> str | None:
     ranked = _ranked(key_of(name))
     return ranked[0] if ranked else None

@@ -162,7 +162,7 @@ class Draft:
         if len(choices) < 2:
             raise ValueError(msg("it has only one option"))
         words = kinds.TRUTH if self.declared == "boolean" else kinds.VERDICTS
-        verdicts = [kinds.truth(choice, words) for choice in choices]
+        verdicts = [kinds.truth(choice, words) for choice in choices] if len(choices) == 2 else []
         if self.declared in (None, "boolean") and verdicts in ([True, False], [False, True]):
             gold = kinds.truth(key.typed)
             if gold is None:
@@ -268,7 +268,7 @@ def _inner(record: dict[str, object]) -> object:
 
 
 def _one(value: object, role: str) -> str:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         raise ValueError(msg("its {} must be text, not a list or an object", role))
     return _tag(value)
 

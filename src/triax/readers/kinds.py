@@ -22,7 +22,7 @@ TRUTH_IF_DECLARED = TRUTH | {"1": True, "v": True, "0": False, "x": False}
 
 
 def kind_named(text: str) -> str | None:
-    return _by_word().get(_word(text))
+    return _by_word().get(_word(text)) if text else None
 
 
 def names_a_kind(text: str) -> bool:

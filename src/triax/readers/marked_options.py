@@ -1,6 +1,7 @@
 """Rows whose options carry the key: each is flagged, or the wrong ones are listed apart."""
 
 import re
+from functools import lru_cache
 
 from triax.core.digest import digest
 from triax.core.questions import LABELS
@@ -68,8 +69,13 @@ def _flagged(row: Row) -> dict[str, object] | None:
     return None
 
 
+@lru_cache(maxsize=4096)
+def _names_wrong_ones(name: str) -> bool:
+    return bool(_WRONG.fullmatch(key_of(name)))
+
+
 def _with_distractors(row: Row) -> dict[str, object] | None:
-    wrong = [name for name in row.names if _WRONG.fullmatch(key_of(name))]
+    wrong = list(filter(_names_wrong_ones, row.names))
     keys = [name for name in row.names if role_of(name) == "answer"] if wrong else []
     if len(keys) != 1 or any(role_of(name) == "options" or name == "A" for name in row.names):
         return None

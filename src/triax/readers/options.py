@@ -2,8 +2,8 @@
 
 import ast
 import re
-from collections.abc import Mapping
-from itertools import pairwise
+from functools import lru_cache
+from itertools import pairwise, takewhile
 from typing import TypeAlias
 
 from triax.core.messages import listed, msg
@@ -31,6 +31,7 @@ _MARKS = (
     r"(?:^|(?<=[\s|;])){}(?:[.、:)-]|(?= ?[一-鿿]))",
     r"(?<![A-Za-z、]){}[.、:]",
 )
+_LABELLED = [re.compile(rf"(?i)\(?{label}[.、:)] ?(?=\S)") for label in LABELS]
 
 
 def options_of(value: object) -> Options:
@@ -39,21 +40,28 @@ def options_of(value: object) -> Options:
         raise ValueError(dated(msg("the options"), value))
     if isinstance(value, str):
         value = _in_one_cell(value)
-    if isinstance(value, Mapping) and isinstance(value.get("text"), list):
+    if isinstance(value, dict) and isinstance(value.get("text"), list):
         value = dict(zip(value.get("label") or LABELS, value["text"], strict=False))
     if isinstance(value, list):
         value = _keyed(value)
-    if not isinstance(value, Mapping):
+    if not (value and isinstance(value, dict)):
         return {}
-    pairs = [(folded(str(key)).upper().strip("().、"), text) for key, text in value.items()]
+    texts = list(value.values())
+    return _checked([(key, texts[at]) for key, at in _in_order(tuple(map(str, value)))])
+
+
+@lru_cache(maxsize=256)
+def _in_order(names: tuple[str, ...]) -> tuple[tuple[str, int], ...]:
+    """Each option's key, and its place among `names`."""
+    pairs = [(folded(name).upper().strip("().、"), at) for at, name in enumerate(names)]
     keys = {key for key, _ in pairs}
     if keys <= set(LABELS) and keys not in ({"T", "F"}, {"Y", "N"}):
-        pairs.sort(key=lambda pair: pair[0])
+        pairs.sort()
         if [key for key, _ in pairs] != list(LABELS[: len(pairs)]):
             raise ValueError(
                 msg("its options are {}, with a gap", listed((key for key, _ in pairs)))
             )
-    return _checked(pairs)
+    return tuple(pairs)
 
 
 def options_in_stem(text: str) -> tuple[str, Options]:
@@ -77,17 +85,14 @@ def _checked(pairs: list[tuple[str, object]]) -> Options:
         texts.pop()
     if "" in texts:
         raise ValueError(msg("option {} is empty, but a later one is not", LABELS[texts.index("")]))
-    labelled = [
-        re.match(rf"(?i)\(?{label}[.、:)] ?(?=\S)", narrow(text))
-        for label, text in zip(LABELS, texts, strict=False)
-    ]
-    if len(texts) > 1 and all(labelled):
+    marks = (mark.match(narrow(text)) for mark, text in zip(_LABELLED, texts, strict=False))
+    if len(labelled := list(takewhile(bool, marks))) == len(texts) > 1:
         texts = [text[mark.end() :] for text, mark in zip(texts, labelled, strict=True) if mark]
     return {key: text for (key, _), text in zip(pairs, texts, strict=False)}
 
 
 def _option_text(value: object, label: str) -> str:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         raise ValueError(msg("option {} must be one text, not a list or an object", label))
     if isinstance(value, Dated):
         raise ValueError(dated(msg("option {}", label), value))

@@ -18,9 +18,9 @@ _EMBEDDED = re.compile(
     r"|\\includegraphics|data:image/|DISPIMG\(|[\[【](?:图片?|image|picture) ?\d*[\]】]"
     rf"|[\[【{{][^\s\[【{{]{{1,200}}{_FILE}[\]】}}]|https?://\S{{1,200}}{_FILE}"
 )
-_WORD = (
-    "(?:figure|diagram|picture|image|graph|illustration|photo(?:graph)?|drawing|schematic|sketch)"
-)
+_MARKUP = re.compile(rf"[{PLACEHOLDER}<\[【{{\\:(]")  # Each of those has one of these.
+_WORDS = "figure|diagram|picture|image|graph|illustration|photo(?:graph)?|drawing|schematic|sketch"
+_WORD = f"(?:{_WORDS})"
 _TU = "[图圖](?![书書像形片案表标纸灵腾论层谱象画章例])"
 # 图 and "figure" mostly mean something else: 原理图中, 以下图形, 如图书馆, significant figures.
 _MENTIONS = (
@@ -39,6 +39,8 @@ _MENTIONS = (
     r"(?:^|\(|\b(?:in|see|of|from|on|by|at|refer to) )(?:figure|fig\.?) ?[a-z]{0,2}-?\d",
 )
 _MENTIONED = re.compile("|".join(_MENTIONS), re.IGNORECASE)
+# Every mention has one of these, which are many times quicker to look for.
+_HINT = re.compile(f"图|圖|照|fig|{_WORDS}")
 # A drawing in code or in characters is text, which a model can read.
 _DRAWN = re.compile(r"\[asy\]|<svg|\\begin\{tikz|```|[┌└├│]|---[+|>]|\+--|(?:->|→).*(?:->|→)")
 _PICTURE_COLUMN = re.compile(
@@ -47,6 +49,7 @@ _PICTURE_COLUMN = re.compile(
     r"(?:url|uri|src|path|file|filename|name|link|id|ref|base64|地址|路径|链接|名称?|文件名?)?s?\d*"
 )
 _FILE_COLUMN = re.compile(r"(?:attachment|media|asset|resource|附件|素材)s?(?:url|path|file)?")
+_GAPS = re.compile(r"[\s_.-]")
 _NOTHING = re.compile(r"|no|n|none|null|nan|false|0|n/?a|无|否|没有|[-/—]+|\[\]|\{\}")
 
 
@@ -57,13 +60,17 @@ def needs_a_picture(texts: Iterable[str], tags: Mapping[str, str]) -> bool:
     parts = list(map(narrow, texts))
     return (
         any(_names_one(name, value) for name, value in tags.items())
-        or any(map(_EMBEDDED.search, parts))
-        or (any(map(_MENTIONED.search, parts[:2])) and not any(map(_DRAWN.search, parts[:2])))
+        or any(map(_EMBEDDED.search, filter(_MARKUP.search, parts)))
+        or (any(map(_mentions_one, parts[:2])) and not any(map(_DRAWN.search, parts[:2])))
     )
 
 
+def _mentions_one(text: str) -> bool:
+    return bool(_HINT.search(text.lower()) and _MENTIONED.search(text))
+
+
 def _names_one(column: str, value: str) -> bool:
-    name = re.sub(r"[\s_.-]", "", column)
+    name = _GAPS.sub("", column)
     if _PICTURE_COLUMN.fullmatch(name):
         return not _NOTHING.fullmatch(folded(value))
     return bool(_FILE_COLUMN.fullmatch(name) and re.search(f"(?i){_FILE}|{PLACEHOLDER}", value))

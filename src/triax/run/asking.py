@@ -112,6 +112,8 @@ class Asking:
     def examples(
         self, solved: Sequence[Question], case: Case, method: Method, alphabet: tuple[str, ...]
     ) -> list[str]:
+        if not solved:
+            return []
         layout = self.prompt.layout(case, method, has_examples=True)
         examples = []
         for question in solved:
@@ -122,15 +124,15 @@ class Asking:
         return examples
 
     def request(self, case: Case, method: Method, examples: Sequence[str], sample: int) -> Request:
-        options, chat = self._options, self.chat(method)
+        options, chat, kind = self._options, self.chat(method), kind_of(case)
         name = self.name(case) if self._model.answers_by_case else None
-        if kind_of(case).is_document:
+        if kind.is_document:
             whole = (case.question.text,)
             return LikelihoodRequest(
                 prefix="", body="", continuations=whole, rolling=True, case=name
             )
         layout = self.prompt.layout(case, method, has_examples=bool(examples))
-        states_confidence = options.confidence == "stated" and not kind_of(case).is_judged
+        states_confidence = options.confidence == "stated" and not kind.is_judged
         prompt: dict[str, Any] = {
             "prefix": self._opening(case, layout, chat) + "".join(examples) + layout.after_examples,
             "body": render.asked(case, layout, method, with_confidence=states_confidence),
@@ -143,13 +145,13 @@ class Asking:
             gap = "" if chat else layout.gap  # In a chat the answer opens a turn of its own.
             texts = render.options(case, layout, method)
             return LikelihoodRequest(**prompt, continuations=tuple(gap + text for text in texts))
-        is_brief = method == "generate" and not kind_of(case).is_judged and not states_confidence
+        is_brief = method == "generate" and not kind.is_judged and not states_confidence
         temperature = options.sampling_temperature
         if options.temperature is None and case.question.temperature is not None:
             temperature = case.question.temperature
         return GenerationRequest(
             **prompt,
-            max_tokens=self.max_tokens(kind_of(case), method),
+            max_tokens=self.max_tokens(kind, method),
             stop=() if chat else render.stops(layout, is_brief=is_brief),
             temperature=temperature,
             seed=options.seed if temperature else None,

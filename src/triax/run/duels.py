@@ -89,8 +89,8 @@ class _DuelStage:
                 self._homes[ask.key].add(trial.runs[0])
         return list(self._requests)
 
-    def request(self, key: str) -> Request:
-        return self._requests[key]
+    def requests(self, keys: Sequence[str]) -> Iterator[tuple[str, Request]]:
+        return ((key, self._requests[key]) for key in keys)
 
     def save(self, replies: Mapping[str, Reply]) -> None:
         for run, store in enumerate(self._stores):

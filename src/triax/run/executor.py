@@ -21,7 +21,7 @@ class Stage(Protocol):
     def pending(self) -> Sequence[str]:
         """The keys of the requests that the replies so far call for, and that have none."""
 
-    def request(self, key: str) -> Request: ...
+    def requests(self, keys: Sequence[str]) -> Iterable[tuple[str, Request]]: ...
 
     def save(self, replies: Mapping[str, Reply]) -> None: ...
 
@@ -34,7 +34,7 @@ def execute(stage: Stage, on_progress: Progress) -> None:
         asked.update(keys)
         total = max(total, done + len(keys))
         on_progress(done, total)
-        with closing(_timed(stage.model, ((key, stage.request(key)) for key in keys))) as batches:
+        with closing(_timed(stage.model, stage.requests(keys))) as batches:
             for replies in batches:
                 stage.save(replies)
                 too_long = sum(isinstance(reply, TooLong) for reply in replies.values())

@@ -97,9 +97,11 @@ class Job:
         planners = self.planners
         with reading(self.folder) as store:
             stored: Stored = self._prepared(store).reply if store else lambda key: None
-            return self._described(
-                self.everything, lambda task, at: planners[task].family(at, stored, stored), stored
-            )
+
+            def planned(task: int, places: Sequence[int]) -> Iterator[Family]:
+                return (planners[task].family(at, stored, stored) for at in places)
+
+            return self._described(self.everything, planned, stored)
 
     @property
     def everything(self) -> Batch:
@@ -175,12 +177,15 @@ class Job:
             judge.model.unload()
 
     def _described(
-        self, batch: Iterable[Sequence[int]], planned: Callable[[int, int], Family], stored: Stored
+        self,
+        batch: Batch,
+        planned: Callable[[int, Sequence[int]], Iterable[Family]],
+        stored: Stored,
     ) -> RunPlan:
         model, loads = self.model, {}
         for task, (planner, places) in enumerate(zip(self.planners, batch, strict=True)):
             if places:
-                load = workload(model, planner, (planned(task, at) for at in places), stored)
+                load = workload(model, planner, planned(task, places), stored)
                 shown = load.first if self._options.dry_run else None
                 prompt = model.exact_prompt(shown) if shown else ""
                 loads[planner.task.name] = load.model_copy(update={"prompt": prompt})

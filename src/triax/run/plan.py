@@ -1,9 +1,10 @@
 """The plan of a run: the questions taken so far, each with the requests that it needs now."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from triax.core.batches import AHEAD, batches
 from triax.core.budget import Budget
 from triax.core.model import Model
 from triax.core.requests import Reply, Request, TooLong
@@ -23,22 +24,25 @@ class Plan:
         self._outdated: set[tuple[int, int]] = set()
         self._too_long: set[str] = set()
 
-    def add(self, task: int, place: int) -> Family:
-        """It is not stored until `save`, so a run that goes no further leaves the last plan."""
+    def add(self, task: int, places: Iterable[int]) -> Iterator[Family]:
+        """They are not stored until `save`, so a run that goes no further leaves the last plan."""
+        for some in batches(places, AHEAD):
+            families = [self._family(task, place) for place in some]
+            self.store.draft(task, zip(some, families, strict=True))
+            yield from families
 
+    def _family(self, task: int, place: int) -> Family:
         def awaited(key: str) -> Reply | None:
             if (reply := self.store.reply(key)) is None:
                 self._waiting[key].add((task, place))
             return reply
 
-        family = self._planners[task].family(place, self.store.reply, awaited)
-        self.store.draft(task, place, family)
-        return family
+        return self._planners[task].family(place, self.store.reply, awaited)
 
     def save(self) -> None:
         """With all that the latest replies have changed."""
         for task, place in sorted(self._outdated | self.store.questions_asking(self._too_long)):
-            self.add(task, place)
+            self.store.draft(task, [(place, self._family(task, place))])
         self._outdated, self._too_long = set(), set()
         tasks = [planner.task for planner in self._planners] if self._is_new else []
         self.store.publish(self._model.info, tasks)
@@ -66,8 +70,8 @@ class PlannedStage:
         self.plan.save()
         return self.plan.store.unanswered(self.role)
 
-    def request(self, key: str) -> Request:
-        return self.plan.store.request(key)
+    def requests(self, keys: Sequence[str]) -> Iterator[tuple[str, Request]]:
+        return self.plan.store.requests(keys)
 
     def save(self, replies: Mapping[str, Reply]) -> None:
         self.plan.take(replies)

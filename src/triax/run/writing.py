@@ -113,13 +113,13 @@ class Writings:
 class _Stage:
     writings: Writings
     model: Model
-    requests: Mapping[str, Request]
+    wanted: Mapping[str, Request]
 
     def pending(self) -> list[str]:
-        return list(self.requests)
+        return list(self.wanted)
 
-    def request(self, key: str) -> Request:
-        return self.requests[key]
+    def requests(self, keys: Sequence[str]) -> Iterator[tuple[str, Request]]:
+        return ((key, self.wanted[key]) for key in keys)
 
     def save(self, replies: Mapping[str, Reply]) -> None:
         self.writings.take(replies)

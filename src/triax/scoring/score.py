@@ -38,19 +38,20 @@ class Scored(NamedTuple):
     @property
     def decisive(self) -> Score:
         """The sample whose status is the case's."""
+        if len(self.samples) == 1:
+            return self.samples[0]
         return min(self.samples, key=lambda score: _PRECEDENCE.index(score.status))
 
     @property
     def has_flipped(self) -> bool:
         """For a variant: whether most of its answers differ from its parent's."""
-        changed = sum(s.consistent is False and not s.is_unreadable_twice for s in self.samples)
-        return 2 * changed > len(self.samples) and self.case.variant != REPEAT
+        changed = [s for s in self.samples if s.consistent is False and not s.is_unreadable_twice]
+        return 2 * len(changed) > len(self.samples) and self.case.variant != REPEAT
 
     @property
     def accuracy(self) -> float | None:
-        if any(score.correct is None for score in self.samples):
-            return None
-        return sum(bool(score.correct) for score in self.samples) / len(self.samples)
+        marks = [score.correct for score in self.samples]
+        return None if None in marks else marks.count(True) / len(marks)
 
 
 def score_question(task: Task, outcomes: Iterable[tuple[Case, Ask, Reply | None]]) -> list[Scored]:

@@ -1,5 +1,7 @@
 """Temperature scaling. `logits` has a row for each question, padded with minus infinity."""
 
+from functools import cache
+
 import numpy as np
 
 from triax.core.messages import msg
@@ -12,7 +14,11 @@ FOLDS = 5
 
 
 def softmax(logits: Floats, temperature: float | Floats = 1) -> Floats:
-    powers = np.exp((logits - logits.max(axis=1, keepdims=True)) / temperature)
+    return _normalised(logits - logits.max(axis=1, keepdims=True), temperature)
+
+
+def _normalised(below_the_best: Floats, temperature: float | Floats) -> Floats:
+    powers = np.exp(below_the_best / temperature)
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
@@ -20,8 +26,13 @@ def fit(logits: Floats, gold: Indices) -> float:
     """The temperature with the least NLL, which is convex in its inverse."""
     from scipy.optimize import brentq  # Slow to import.
 
+    below = logits - logits.max(axis=1, keepdims=True)
+    finite = np.where(np.isfinite(logits), below, 0)
+    of_gold = finite[np.arange(len(gold)), gold]
+
+    @cache
     def slope(temperature: float) -> float:
-        return float(_moments(logits, gold, temperature)[0].sum())
+        return float((of_gold - (_normalised(below, temperature) * finite).sum(axis=1)).sum())
 
     if slope(HOTTEST) <= 0:
         return HOTTEST

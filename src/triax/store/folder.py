@@ -22,6 +22,7 @@ DATABASE = "run.sqlite"
 SUMMARY, PAGE, SCORES = DERIVED = ("summary.json", "report.html", "scores.jsonl")
 _LOCK = ".lock"
 _BUSY_SECONDS = 60
+_CACHE_KILOBYTES = 64_000
 
 
 @contextmanager
@@ -173,6 +174,8 @@ def _write_ahead(database: sqlite3.Connection) -> Iterator[None]:
     _start_log(database)
     # A killed process loses nothing. A power cut may lose the last replies, but never the file.
     database.execute("PRAGMA synchronous = NORMAL")
+    # Keys are hashes, so a large run reads and writes all over their indexes.
+    database.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     try:
         yield
     finally:

@@ -1,16 +1,18 @@
 """Records in and out of the run database. Every write is one transaction."""
 
-import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from importlib.resources import files
+from itertools import groupby
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field, TypeAdapter
+from pydantic_core import from_json
 
+from triax.core.batches import ahead, batches
 from triax.core.budget import Budget, Ledger
 from triax.core.digest import digest
 from triax.core.model import ModelInfo
@@ -20,12 +22,14 @@ from triax.core.requests import JUDGE, Ask, Failure, Reply, Request
 from triax.core.results import SCORING_VERSION, Task
 
 PlannedCases: TypeAlias = Iterable[tuple[Case, Sequence[Ask]]]
+Outcomes: TypeAlias = Sequence[tuple[Case, Ask, Reply | None]]
 LEDGER = "spent"
 """The name of what a round has spent."""
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="kind")])
 _REPLY: TypeAdapter[Reply] = TypeAdapter(Annotated[Reply, Field(discriminator="kind")])
 _PREFIXES_KEPT = 256
+_KEYS_AT_ONCE = 100
 # A question's cases have fixed positions, so questions can join the plan in any order.
 _CASES_PER_QUESTION = 1 << 16
 _DRAFTED = {"cases": "REPLACE", "asks": "ABORT", "requests": "IGNORE", "prefixes": "IGNORE"}
@@ -33,7 +37,7 @@ _OF_A_ROUND = ("settings", "tasks", "cases", "asks", "replies", "failures")
 
 
 def _request(record: str, prefix: str) -> Request:
-    return _REQUEST.validate_python({"prefix": prefix, **json.loads(record)})
+    return _REQUEST.validate_python({"prefix": prefix, **from_json(record)})
 
 
 def _slot(ask: Ask) -> str:
@@ -42,7 +46,10 @@ def _slot(ask: Ask) -> str:
 
 
 def _role(slot: str) -> dict[str, Any]:
-    return dict(zip(("role", "skill", "attempt"), slot.rsplit("\n", 2), strict=False))
+    if not slot.startswith(JUDGE):
+        return {"role": slot}
+    role, skill, attempt = slot.rsplit("\n", 2)
+    return {"role": role, "skill": skill, "attempt": int(attempt)}
 
 
 class Store:
@@ -69,22 +76,35 @@ class Store:
         rounds = self._database.execute("SELECT DISTINCT round FROM past_settings ORDER BY round")
         return [Store(self._database, number) for (number,) in rounds.fetchall()]
 
-    def draft(self, task: int, question: int, cases: PlannedCases) -> None:
-        """Sets one question's cases aside for `publish`. Raters and readers are not held up."""
-        execute = self._database.execute
+    def draft(self, task: int, questions: Iterable[tuple[int, PlannedCases]]) -> None:
+        """Sets questions aside for `publish`, by place. Raters and readers are not held up."""
         if not self._is_drafting:
             for table in _DRAFTED:
-                execute(f"CREATE TEMP TABLE draft_{table} AS SELECT * FROM {table} WHERE 0")
+                empty = f"SELECT * FROM {table} WHERE 0"
+                self._database.execute(f"CREATE TEMP TABLE draft_{table} AS {empty}")
             self._is_drafting = True
-        for position, (case, asks) in enumerate(cases, question * _CASES_PER_QUESTION):
-            place = (task, position)
-            execute("INSERT INTO draft_cases VALUES (?, ?, ?)", (*place, case.model_dump_json()))
-            for ask in asks:
-                row = (*place, _slot(ask), ask.turn, ask.sample, ask.shots, ask.key)
-                execute("INSERT INTO draft_asks VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-                record = ask.request.model_dump_json(exclude={"prefix"})
-                request = (ask.key, self._prefix_id(ask.request.prefix), record)
-                execute("INSERT INTO draft_requests VALUES (?, ?, ?)", request)
+        cases = [
+            (position, case, asks)
+            for place, family in questions
+            for position, (case, asks) in enumerate(family, place * _CASES_PER_QUESTION)
+        ]
+        asked = [(position, ask) for position, _, asks in cases for ask in asks]
+        insert = self._database.executemany
+        insert(
+            "INSERT INTO draft_cases VALUES (?, ?, ?)",
+            [(task, position, case.model_dump_json()) for position, case, _ in cases],
+        )
+        insert(
+            "INSERT INTO draft_asks VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(task, at, _slot(ask), ask.turn, ask.sample, ask.shots, ask.key) for at, ask in asked],
+        )
+        insert(
+            "INSERT INTO draft_requests VALUES (?, ?, ?)",
+            [
+                (key, self._prefix_id(request.prefix), request.model_dump_json(exclude={"prefix"}))
+                for _, (key, request, *_) in asked
+            ],
+        )
 
     def publish(self, model: ModelInfo, tasks: Sequence[Task] = ()) -> None:
         """Adds the draft to the plan. With `tasks`, it replaces the previous command's plan."""
@@ -98,9 +118,10 @@ class Store:
             self._save_model(model)
             for number, task in enumerate(tasks):
                 execute("INSERT INTO tasks VALUES (?, ?)", (number, task.model_dump_json()))
-            if self._is_drafting:
+            if self._is_drafting and not tasks:
                 drafted = "SELECT task, position FROM draft_cases"
                 execute(f"DELETE FROM asks WHERE (task, position) IN ({drafted})")
+            if self._is_drafting:
                 for table, on_conflict in _DRAFTED.items():
                     execute(f"INSERT OR {on_conflict} INTO {table} SELECT * FROM draft_{table}")
                     execute(f"DROP TABLE draft_{table}")
@@ -115,19 +136,16 @@ class Store:
 
     def save_replies(self, replies: Mapping[str, Reply], model: ModelInfo) -> None:
         """With the model, since asking it teaches us more of it."""
-        execute, now = (
-            self._database.execute,
-            {"received": datetime.now(UTC).replace(microsecond=0)},
-        )
+        now = {"received": datetime.now(UTC).replace(microsecond=0)}
+        rows: dict[str, list[tuple[str, str]]] = {"replies": [], "failures": []}
+        for key, reply in replies.items():
+            table = "failures" if isinstance(reply, Failure) else "replies"
+            rows[table].append((key, reply.model_copy(update=now).model_dump_json()))
         with self._database:
             self._save_model(model)
-            for key, reply in replies.items():
-                row = (key, reply.model_copy(update=now).model_dump_json())
-                execute("DELETE FROM failures WHERE key = ?", (key,))
-                if isinstance(reply, Failure):
-                    execute("INSERT INTO failures VALUES (?, ?)", row)
-                else:
-                    execute("INSERT INTO replies VALUES (?, ?)", row)
+            self._database.executemany("DELETE FROM failures WHERE key = ?", zip(replies))
+            for table, some in rows.items():
+                self._database.executemany(f"INSERT INTO {table} VALUES (?, ?)", some)
 
     def save_writings(self, replies: Mapping[str, Reply]) -> None:
         """Those of a model that prepares the questions. They outlast a round."""
@@ -210,11 +228,15 @@ class Store:
         for key, request, prefix, reply in rows:
             yield key, _request(request, prefix), _REPLY.validate_json(reply)
 
-    def request(self, key: str) -> Request:
-        record, prefix = self._database.execute(
-            "SELECT record, text FROM requests JOIN prefixes ON prefix = id WHERE key = ?", (key,)
-        ).fetchone()
-        return _request(record, prefix)
+    def requests(self, keys: Iterable[str]) -> Iterator[tuple[str, Request]]:
+        for some in batches(keys, _KEYS_AT_ONCE):
+            rows = self._database.execute(
+                "SELECT key, record, text FROM requests JOIN prefixes ON prefix = id "
+                f"WHERE key IN ({', '.join('?' * len(some))})",
+                some,
+            )
+            found = {key: _request(record, prefix) for key, record, prefix in rows.fetchall()}
+            yield from ((key, found[key]) for key in some)
 
     def reply(self, key: str) -> Reply | None:
         if self._is_fresh or key in self._doubted:
@@ -235,13 +257,18 @@ class Store:
             """,
             task,
         )
-        for case, key, shots, role, turn, sample, prefix, record, reply in rows:
+        for case, key, shots, role, turn, sample, prefix, record, reply in ahead(rows):
             request = _request(record, prefix_named(prefix))
             yield (
                 Case.model_validate_json(case),
-                Ask(key=key, request=request, shots=shots, turn=turn, sample=sample, **_role(role)),
+                Ask(key, request, shots, turn=turn, sample=sample, **_role(role)),
                 _REPLY.validate_json(reply) if reply else None,
             )
+
+    def questions(self, task: int) -> Iterator[Outcomes]:
+        """The same, question by question."""
+        groups = groupby(self.outcomes(task), lambda outcome: outcome[0].question.id)
+        return ahead(list(group) for _, group in groups)
 
     def _rating_records(self) -> list[str]:
         query = "SELECT record FROM ratings ORDER BY key"

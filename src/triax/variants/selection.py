@@ -60,8 +60,10 @@ class Selection:
         self, question: Question, setting: Setting, sound: Collection[str] | None = None
     ) -> list[Case]:
         """The original, and then its variants. They depend on no other question."""
-        item, original = Item(question), Case.original(question)
-        variants, skips = [], {}
+        original = Case.original(question)
+        if not self.relations:
+            return [original]
+        item, variants, skips = Item(question), [], {}
         seen = {_as_seen(original)}
         for relation in self.relations:
             try:

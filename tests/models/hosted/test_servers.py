@@ -240,7 +240,8 @@ def test_a_folder_that_holds_the_field_itself_resumes(api, ask):
     with closing(sqlite3.connect("out/run.sqlite")) as database, database:
         [(key,)] = database.execute("SELECT key FROM asks WHERE position = 0")
         identity = {"revision": f"mock@{api.url}", "extra_body": {"user": "hunter2"}}
-        assert Store(database).request(key).key(identity) == key, "as the first release made it"
+        [(_, request)] = Store(database).requests([key])
+        assert request.key(identity) == key, "as the first release made it"
     ask(model_arg=["user=hunter2"])
     assert list(api.questions.values()) == [1] * 4
     ask(model_arg=["user=another"])

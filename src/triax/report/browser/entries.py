@@ -72,23 +72,20 @@ def heading(task: Task, case: Case) -> Heading:
 def mark(task: Task, scored: Sequence[Scored]) -> Mark:
     samples = scored[0].samples
     status, accuracy = scored[0].decisive.status, scored[0].accuracy
-    counted = () if accuracy is None else samples
-    replies = {
-        "right": sum(bool(score.correct) for score in counted),
-        "wrong": sum(not score.correct for score in counted),
-        "unreadable": sum(score.status == "unreadable" for score in samples),
-    }
-    ratings = [r for each in scored for score in each.samples for r in score.ratings]
-    found = {name for name, count in replies.items() if count} | {r.flag for r in ratings if r.flag}
-    flags = sum(1 << FLAGS.index(name) for name in found)
-    flags |= COMMENTED * any(rating.comment for rating in ratings)
+    marks = [] if accuracy is None else [score.correct for score in samples]
+    right, wrong = marks.count(True), marks.count(False)
+    unreadable = [score.status for score in samples].count("unreadable")
+    flags = RIGHT * bool(right) | WRONG * bool(wrong) | UNREADABLE * bool(unreadable)
+    for rating in [r for each in scored for score in each.samples for r in score.ratings]:
+        flags |= 1 << FLAGS.index(rating.flag) if rating.flag else 0
+        flags |= COMMENTED * bool(rating.comment)
     flags |= UNSCORED * (status in ("failed", "skipped", "ungraded"))
     flags |= FLIPPED * any(each.has_flipped for each in scored[1:])
     answers = [score.answer for score in samples if score.answer is not None]
     answer = max(answers, key=answers.count, default=None)
     if kind_of(scored[0].case).is_judged:
         answer = samples[0].response
-    grades = [s.judge_grade for s in samples if s.judge_grade is not None]
+    grades = [grade for s in samples if (grade := s.judge_grade) is not None]
     believed = (
         ()
         if accuracy is None
@@ -98,7 +95,7 @@ def mark(task: Task, scored: Sequence[Scored]) -> Mark:
         task.name,
         flags,
         None if answer is None else _brief(answer),
-        replies,
+        {"right": right, "wrong": wrong, "unreadable": unreadable},
         round(fmean(grades), 2) if grades else None,
         task.scale,
         {
@@ -122,7 +119,12 @@ def details(
         if ask.role == MODEL
     }
     cases: list[Json] = []
-    first, originals = _question(scored[0].case), _parts(scored[0].case)
+    first, originals, known = _question(scored[0].case), _parts(scored[0].case), Json()
+
+    def quoted(text: str) -> object:
+        """Variants have the same options again and again."""
+        return known.get(text) or known.setdefault(text, _quoting(text, originals))
+
     for each in scored:
         case, attempts = each.case, []
         parts = _parts(case)
@@ -134,9 +136,9 @@ def details(
             attempts.append(attempt)
         if cases:
             own = {name: part for name, part in _question(case).items() if part != first[name]}
-            own |= {n: _quoting(own[n], originals) for n in ("context", "text") if n in own}
+            own |= {n: quoted(own[n]) for n in ("context", "text") if n in own}
             if "choices" in own and case.question.choices:
-                own["choices"] = [_quoting(choice, originals) for choice in own["choices"]]
+                own["choices"] = list(map(quoted, own["choices"]))
             own |= {"variant": case.variant, "parent": case.parent, "flipped": each.has_flipped}
         else:
             own = _given(first) | {"skips": case.skips} | _evidence(case)
@@ -190,15 +192,18 @@ def _attempt(case: Case, score: Score, reply: Reply | None) -> Json:
         "grades": score.grades,
         "skills": score.skills,
         "judgments": score.judgments,
-        "ratings": [
-            (r.rater, r.criterion, r.form, r.value, r.scale, r.other)
-            for r in score.ratings
-            if r.value is not None
-        ]
-        or None,
-        "remarks": [(r.rater, r.flag, r.comment) for r in score.ratings if r.flag or r.comment]
-        or None,
     }
+    if score.ratings:
+        attempt |= {
+            "ratings": [
+                (r.rater, r.criterion, r.form, r.value, r.scale, r.other)
+                for r in score.ratings
+                if r.value is not None
+            ]
+            or None,
+            "remarks": [(r.rater, r.flag, r.comment) for r in score.ratings if r.flag or r.comment]
+            or None,
+        }
     return {name: value for name, value in attempt.items() if value is not None}
 
 

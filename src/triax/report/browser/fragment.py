@@ -5,37 +5,34 @@ All that users and models wrote is in it as gzip and base64, and so can never be
 
 import zlib
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
+from triax.core.batches import ahead
 from triax.core.messages import translated
 from triax.report.browser.entries import (
     CONFIDENT,
     DISAGREE,
     FLAGS,
-    FLIPPED,
     RIGHT,
-    UNSCORED,
     WRONG,
     Heading,
     Mark,
 )
 from triax.report.browser.index import QuestionIndex
 from triax.report.browser.labels import LABELS
+from triax.report.browser.shortlist import Shortlist, rank
 from triax.report.view.names import shown, variant_name
 
-MOST_QUESTIONS = 50_000
 MOST_BYTES = 12_500_000
 """As base64, which keeps the whole page under 15 MB."""
 _MOST_UNPACKED = 300_000_000
 _LARGEST_QUESTION = 2_000_000
 _CHUNK = 500_000
-# Every 16th question comes first, so that a cut leaves some of every subject.
-_STRIDE = 16
 _GZIP = 31
 _APART = 0.25
 """Grades disagree if they are further apart than this share of the scale."""
@@ -107,24 +104,16 @@ def _by_usefulness(
     index: QuestionIndex, models: Sequence[Contender]
 ) -> tuple[list[int], Counter[int]]:
     """The places of the questions that may be kept, and how many of all have which flags."""
-    totals: Counter[int] = Counter()
-    tiers: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    totals, shortlist = Counter[int](), Shortlist()
     for place, marks in index.marks():
         flags = DISAGREE * _disagree(list(marks.values()))
         for model, mark in marks.items():
-            flags |= _cell(mark, models[model])[0]
+            flags |= _flags(mark, models[model])
         totals[flags] += 1
-        is_poor = any(m.grade is not None and 2 * m.grade < sum(m.scale) for m in marks.values())
-        tests = (
-            flags & CONFIDENT,
-            flags & (WRONG | DISAGREE) or is_poor,
-            flags & (FLIPPED | UNSCORED),
-            True,
-        )
-        tier = tiers[next(n for n, holds in enumerate(tests) if holds), place % _STRIDE]
-        if len(tier) < MOST_QUESTIONS:
-            tier.append(place)
-    return [place for key in sorted(tiers) for place in tiers[key]][:MOST_QUESTIONS], totals
+        shortlist.add(rank(place, flags, marks.values()))
+    for (data, flags, misplaced), count in index.left_out.items():
+        totals[flags | CONFIDENT * (models[0].sources.get(data) in misplaced)] += count
+    return shortlist.places(), totals
 
 
 def _parts(
@@ -134,11 +123,10 @@ def _parts(
     rows, prefixes, originals, variants = _Packed(), _Packed(), _Packed(), _Packed()
     known: set[int] = set()
     chunk = written = unpacked = 0
-    for place in order:
+    for place, (heading, pages) in ahead((at, index.question(at)) for at in order):
         growing = sum(len(each.data) for each in (rows, prefixes, originals, variants))
         if written + growing * 4 / 3 > MOST_BYTES or unpacked + prefixes.unpacked > _MOST_UNPACKED:
             break
-        heading, pages = index.question(place)
         size = sum(len(page.original) + len(page.variants) for page in pages)
         if size > _LARGEST_QUESTION:
             continue
@@ -171,11 +159,16 @@ def _tags(heading: Heading, lang: str) -> list[list[str]]:
     return [[translated(shown(word, is_own=is_own), lang) for word in tag] for tag, is_own in tags]
 
 
+def _prediction(mark: Mark, model: Contender) -> tuple[float | None, bool]:
+    return mark.predictions.get(model.sources.get(mark.data) or "", (None, False))
+
+
+def _flags(mark: Mark, model: Contender) -> int:
+    return mark.flags | CONFIDENT * _prediction(mark, model)[1]
+
+
 def _cell(mark: Mark, model: Contender) -> list[Any]:
-    confidence, is_misplaced = mark.predictions.get(
-        model.sources.get(mark.data) or "", (None, False)
-    )
-    flags = mark.flags | CONFIDENT * is_misplaced
+    flags, (confidence, _) = _flags(mark, model), _prediction(mark, model)
     sure = confidence and round(confidence, 4)
     return [flags, mark.answer, sure, mark.replies, mark.grade, mark.scale[1], _stance(mark)]
 
@@ -188,6 +181,8 @@ def _stance(mark: Mark) -> tuple[str | None, float | None]:
 
 
 def _disagree(marks: Sequence[Mark]) -> bool:
+    if len(marks) == 1:
+        return False
     stances = list(map(_stance, marks))
     shares = [share for _, share in stances if share is not None] or [0]
     return len({answer for answer, _ in stances} - {None}) > 1 or max(shares) - min(shares) > _APART

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -11,17 +11,19 @@ from pydantic_core import from_json, to_json
 
 from triax.analysis.accuracy.ratings import Ratings
 from triax.analysis.summary import Outcomes
+from triax.core.batches import AHEAD, batches
 from triax.core.results import Task
 from triax.report.browser import entries
-from triax.report.browser.entries import Heading, Mark
+from triax.report.browser.entries import CONFIDENT, Heading, Mark
+from triax.report.browser.shortlist import Shortlist, rank
 from triax.scoring.score import Scored, score_question
 from triax.store.store import Store
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE prefixes (number INTEGER PRIMARY KEY, text TEXT UNIQUE);
-CREATE TABLE questions (place INTEGER PRIMARY KEY, key BLOB UNIQUE, heading BLOB);
-CREATE TABLE answers (place, model, mark, prefixes, original, variants, PRIMARY KEY (place, model));
+CREATE TABLE answers (place, model, mark, heading, prefixes, original, variants);
+CREATE UNIQUE INDEX by_place ON answers (place, model);
 """
 
 
@@ -42,7 +44,11 @@ class QuestionIndex:
         self._database = sqlite3.connect("")  # A file of SQLite's own, gone once it is closed.
         self._database.executescript(_SCHEMA)
         self._number_of = lru_cache(maxsize=256)(self._numbered)
-        self._copies: Counter[int] = Counter()
+        self._count, self._shortlist = 0, Shortlist()
+        self._places: dict[Hashable, int] = {}
+        """Of the questions that runs share."""
+        self.left_out = Counter[tuple[str, int, tuple[str, ...]]]()
+        """Those that no page has room for: by DATA, flags, and the sources that were too sure."""
         self.reasons: set[str] = set()
         """Those that the page shows, which are translated once its language is known."""
         self.variants: set[str] = set()
@@ -54,36 +60,35 @@ class QuestionIndex:
     def close(self) -> None:
         self._database.close()
 
-    def add(self, task: Task, scored: Sequence[Scored], outcomes: Outcomes, model: int = 0) -> None:
-        """One question. Models are side by side only on the very same question."""
-        execute, (case, (score, *_)) = self._database.execute, scored[0]
-        self.thresholds.add(task.criteria.confident)
-        self.reasons.update(s.reason for each in scored for s in each.samples if s.reason)
-        self.reasons.update(case.skips.values())
-        self.variants.update(case.skips, (each.case.variant for each in scored[1:]))
-        self.skills.update(case.question.skills if task.published else ())
-        content = (None if task.name in self._unshared else task.name, score.checksum)
-        self._copies[hash((model, content))] += 1  # A bank may hold a question twice.
-        key = to_json([content, self._copies[hash((model, content))]])
-        row = (key, to_json(entries.heading(task, case)))
-        execute("INSERT OR IGNORE INTO questions VALUES (NULL, ?, ?)", row)
-        original, *variants = cases = entries.details(scored, outcomes, self._number_of)
-        used = {a["prompt"]["prefix"] for each in cases for a in each["attempts"] if "prompt" in a}
-        parts = map(to_json, (entries.mark(task, scored), sorted(used), original, variants))
-        execute(
-            "INSERT OR IGNORE INTO answers "
-            "SELECT place, ?, ?, ?, ?, ? FROM questions WHERE key = ?",
-            (model, *parts, key),
-        )
+    def add(self, task: Task, scored: Sequence[Scored], outcomes: Outcomes) -> None:
+        """One question of a run that is shown alone."""
+        self._count += 1
+        place, mark = self._count, entries.mark(task, scored)
+        self._note(task, scored)
+        # Which source of confidence counts is known only at the end, so this allows for any.
+        misplaced = tuple(source for source, (_, is_so) in mark.predictions.items() if is_so)
+        if self._shortlist.would_take(rank(place, mark.flags | CONFIDENT * any(misplaced), [mark])):
+            self._shortlist.add(rank(place, mark.flags, [mark]))
+            self._put((place, 0, mark), task, scored, outcomes)
+        else:
+            self.left_out[task.name, mark.flags, misplaced] += 1
 
     def add_run(self, store: Store, model: int) -> None:
-        """For a run that needs no summary, which takes much longer."""
-        given = store.ratings()
+        """One of several runs. Models are side by side only on the very same question."""
+        given, copies = store.ratings(), Counter[Hashable]()
         for number, task in enumerate(store.tasks()):
             ratings = Ratings(rating for rating in given if rating.data == task.name)
-            for _, group in groupby(store.outcomes(number), lambda each: each[0].question.id):
-                outcomes = list(group)
-                self.add(task, ratings.add(score_question(task, outcomes), "", ()), outcomes, model)
+            data = None if task.name in self._unshared else task.name
+            for some in batches(store.questions(number), AHEAD):
+                scores = [ratings.add(score_question(task, each), "", ()) for each in some]
+                marks = [entries.mark(task, scored) for scored in scores]
+                for outcomes, scored, mark in zip(some, scores, marks, strict=True):
+                    content = (data, scored[0].samples[0].checksum)
+                    copies[content] += 1  # A bank may hold a question twice.
+                    key = (*content, copies[content])
+                    place = self._places.setdefault(key, len(self._places) + 1)
+                    self._note(task, scored)
+                    self._put((place, model, mark), task, scored, outcomes)
 
     def marks(self) -> Iterator[tuple[int, dict[int, Mark]]]:
         """For each question, its place, and its marks by model."""
@@ -94,17 +99,37 @@ class QuestionIndex:
             yield place, {model: Mark(*from_json(mark)) for _, model, mark in some}
 
     def question(self, place: int) -> tuple[Heading, list[Page]]:
-        execute = self._database.execute
-        (heading,) = execute("SELECT heading FROM questions WHERE place = ?", (place,)).fetchone()
-        rows = execute("SELECT * FROM answers WHERE place = ? ORDER BY model", (place,))
-        return Heading(*from_json(heading)), [
+        query = "SELECT * FROM answers WHERE place = ? ORDER BY model"
+        rows = self._database.execute(query, (place,)).fetchall()
+        return Heading(*from_json(rows[0][3])), [
             Page(model, Mark(*from_json(mark)), from_json(prefixes), original, variants)
-            for _, model, mark, prefixes, original, variants in rows
+            for _, model, mark, _, prefixes, original, variants in rows
         ]
 
     def prefix(self, number: int) -> str:
         query = "SELECT text FROM prefixes WHERE number = ?"
         return str(self._database.execute(query, (number,)).fetchone()[0])
+
+    def _note(self, task: Task, scored: Sequence[Scored]) -> None:
+        case = scored[0].case
+        self.thresholds.add(task.criteria.confident)
+        self.reasons.update([s.reason for each in scored for s in each.samples if s.reason])
+        self.reasons.update(case.skips.values())
+        self.variants.update(case.skips, [each.case.variant for each in scored[1:]])
+        self.skills.update(case.question.skills if task.published else ())
+
+    def _put(
+        self,
+        marked: tuple[int, int, Mark],
+        task: Task,
+        scored: Sequence[Scored],
+        outcomes: Outcomes,
+    ) -> None:
+        (place, model, mark), heading = marked, entries.heading(task, scored[0].case)
+        original, *variants = cases = entries.details(scored, outcomes, self._number_of)
+        used = {a["prompt"]["prefix"] for each in cases for a in each["attempts"] if "prompt" in a}
+        row = (place, model, *map(to_json, (mark, heading, sorted(used), original, variants)))
+        self._database.execute("INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def _numbered(self, prefix: str) -> int:
         execute = self._database.execute
