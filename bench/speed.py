@@ -1,7 +1,7 @@
 """Time triax beside lm-eval as whole processes: same model, prompts and dtype, on the CPU.
 
-lm-eval's best time over some batch sizes is set against triax's median. Exits with 1 if a target
-is missed. Needs Linux or macOS.
+lm-eval's best time over some batch sizes is set against triax's median. The two take turns, since a
+shared machine's speed drifts. Exits with 1 if a target is missed. Needs Linux or macOS.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import zip_longest
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -20,6 +21,7 @@ import peer
 TRIAX = [sys.executable, "-m", "triax"]
 HELP_SECONDS = 0.5
 TOLERANCE = 1e-3
+SHARE_OF_PEAK = 0.8
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -32,6 +34,18 @@ class Cost(NamedTuple):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
 
 
+class Run(NamedTuple):
+    folder: Path
+    cost: Cost
+
+    @property
+    def asking(self) -> float:
+        """In seconds."""
+        [result] = json.loads((self.folder / "summary.json").read_bytes())["results"].values()
+        metrics = result["metrics"]
+        return metrics["efficiency.requests"]["value"] / metrics["efficiency.throughput"]["value"]
+
+
 class Work(NamedTuple):
     data: str
     method: str
@@ -42,9 +56,9 @@ class Work(NamedTuple):
 
 
 WORKS = [
-    Work("mmlu/high_school_geography", "letter", 5, (1, 2, 4), {"none": 9, "standard": 1}),
-    Work("cmmlu/electrical_engineering", "letter", 5, (1, 2, 4), {"none": 5.5}),
-    Work("hellaswag", "text", 0, (8, 32), {"none": 1.8}),
+    Work("mmlu/high_school_geography", "letter", 5, (1, 2, 4), {"none": 11, "standard": 2.5}),
+    Work("cmmlu/electrical_engineering", "letter", 5, (1, 2, 4), {"none": 6.5}),
+    Work("hellaswag", "text", 0, (8, 32), {"none": 3.2}),
     Work("gsm8k", "cot", 5, (8, 20, 40), {"none": 3}),
 ]
 FIRST_ROWS = {"hellaswag/hellaswag_val.jsonl": 200, "gsm8k/test.jsonl": 40, "gsm8k/train.jsonl": 5}
@@ -96,18 +110,53 @@ def agreement(work: Work, theirs: Path, ours: Path) -> tuple[str, bool]:
     return f"within {difference:.0e}", difference <= TOLERANCE
 
 
-def shares(runs: dict[str, tuple[Path, Cost]]) -> None:
+def take_turns(
+    work: Work, repeats: int, data_dir: Path, root: Path
+) -> tuple[dict[int, Cost], dict[str, list[Run]]]:
+    """lm-eval's cost by batch size, and triax's runs by `--variants`."""
+    theirs, ours = {}, {variants: [] for variants in work.targets}
+    for size, repeat in zip_longest(work.batch_sizes, range(repeats)):
+        if size:
+            settings = {"method": work.method, "shots": work.shots, "batch_size": size}
+            theirs[size] = measure(
+                peer.command(work.data, **settings, model=MODEL, data_dir=data_dir, work=root)
+            )
+            print(f"lm-eval, {work.data}, batch {size}: {theirs[size]}", file=sys.stderr)
+        for variants in () if repeat is None else ours:
+            out = root / f"{variants}{repeat}"
+            ours[variants].append(Run(out, measure(triax_command(work, data_dir, out, variants))))
+    return theirs, ours
+
+
+def use_of_the_machine(timed: dict[str, list[Run]]) -> list[str]:
+    """Prints two tables, and returns the works that miss their share of the peak."""
     import throughput  # Only now: a child's peak memory starts from its parent's.
 
-    best = throughput.of_the_machine()
-    print(f"\n| Share of {best / 1e9:.0f} GFLOPS | While asking | Whole process |\n|---|---|---|")
-    for title, (folder, cost) in runs.items():
-        [result] = json.loads((folder / "summary.json").read_bytes())["results"].values()
-        count, rate = (
-            result["metrics"][f"efficiency.{n}"]["value"] for n in ("requests", "throughput")
-        )
-        least = throughput.needed(folder, MODEL) / best
-        print(f"| {title} | {least * rate / count:.0%} | {least / cost.seconds:.0%} |")
+    best, missed = throughput.of_the_machine(), []
+    header(f"Share of {best / 1e9:.0f} GFLOPS", "While asking", "With attention", "Whole process")
+    for title, runs in timed.items():
+        products, attention = (each / best for each in throughput.needed(runs[0].folder, MODEL))
+        asking, whole = median(r.asking for r in runs), median(r.cost.seconds for r in runs)
+        shares = (products / asking, (products + attention) / asking, products / whole)
+        row(title, *(f"{share:.0%}" for share in shares))
+        if shares[0] < SHARE_OF_PEAK:
+            missed.append(f"{title}, share of the peak")
+    header("Share of the time", "Start-up and report", *throughput.PARTS, "The rest of asking")
+    for title, runs in timed.items():
+        asking = median(run.asking / run.cost.seconds for run in runs)
+        parts = [asking * part for part in throughput.profile(runs[0].folder, MODEL)]
+        row(title, *(f"{share:.0%}" for share in (1 - asking, *parts, asking - sum(parts))))
+    return missed
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def main() -> int:
@@ -119,42 +168,31 @@ def main() -> int:
     parser.add_argument("--data-dir", type=Path, default=data_dir, required=not data_dir)
     arguments = parser.parse_args()
     sizes = {k: json.loads(f"[{v}]") for k, v in (s.split("=") for s in arguments.batch_sizes)}
-    missed, runs = [], {}
+    works = [w._replace(batch_sizes=sizes.get(w.data, w.batch_sizes)) for w in WORKS]
+    missed, by_likelihood = [], {}
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary)
         folder = data_folder(arguments.data_dir, root / "data")
         # So that neither is timed while the model is downloaded or first read from the disk.
         measure([*triax_command(WORKS[2], folder, root / "warm", "none"), "--limit", "1"])
-        print("| Work | Batch size | lm-eval | triax | Times as fast | Target | Scores |")
-        print("|---|---|---|---|---|---|---|")
-        for number, work in enumerate(w for w in WORKS if w.data in arguments.data):
-            tried, theirs = {}, root / f"peer{number}"
-            for size in sizes.get(work.data, work.batch_sizes):
-                settings = {"method": work.method, "shots": work.shots, "batch_size": size}
-                command = peer.command(
-                    work.data, **settings, model=MODEL, data_dir=folder, work=theirs
-                )
-                tried[size] = measure(command)
-                print(f"lm-eval, {work.data}, batch {size}: {tried[size]}", file=sys.stderr)
+        header("Work", "Batch size", "lm-eval", "triax", "Times as fast", "Target", "Scores")
+        for work in (work for work in works if work.data in arguments.data):
+            tried, timed = take_turns(work, arguments.repeats, folder, root / work.data)
             size = min(tried, key=tried.get)
-            for variants, target in work.targets.items():
+            for variants, runs in timed.items():
                 title = f"`{work.data}`, {work.shots}-shot, variants {variants}"
-                repeats = arguments.repeats if variants == "none" else 1
-                outs = [root / f"{number}{variants}{n}" for n in range(repeats)]
-                costs = [measure(triax_command(work, folder, out, variants)) for out in outs]
-                ours = Cost(median(c.seconds for c in costs), max(c.megabytes for c in costs))
-                speed, (scores, agrees) = (
-                    tried[size].seconds / ours.seconds,
-                    agreement(work, theirs, outs[0]),
-                )
-                cells = (title, size, tried[size], ours, f"{speed:.1f}", target, scores)
-                print("|", " | ".join(map(str, cells)), "|", flush=True)
+                seconds = [run.cost.seconds for run in runs]
+                ours = Cost(median(seconds), max(run.cost.megabytes for run in runs))
+                speed, low, high = (tried[size].seconds / of(seconds) for of in (median, max, min))
+                scores, agrees = agreement(work, root / work.data, runs[0].folder)
+                ratio, target = f"{speed:.1f} ({low:.1f}-{high:.1f})", work.targets[variants]
+                row(title, size, tried[size], ours, ratio, target, scores)
                 if speed < target or ours.megabytes > tried[size].megabytes or not agrees:
                     missed.append(title)
                 if work.method != "cot":
-                    runs[title] = outs[-1], costs[-1]
+                    by_likelihood[title] = runs
         help_seconds = median(measure([*TRIAX, "--help"]).seconds for _ in range(5))
-        shares(runs)
+        missed += use_of_the_machine(by_likelihood)
     print(f"\n--help takes {help_seconds:.2f} s (target {HELP_SECONDS}).")
     print(*(f"MISSED: {title}" for title in missed), sep="\n")
     return int(bool(missed) or help_seconds > HELP_SECONDS)
