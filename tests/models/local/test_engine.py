@@ -138,8 +138,9 @@ GEMMA_4 = {
 )
 def test_each_family_takes_the_path_that_the_docs_state(architecture, settings, path, caplog):
     network = tiny.network(architecture, **settings)
-    engine, read = engine_of(network), []
-    network.get_input_embeddings().register_forward_pre_hook(lambda _, x: read.append(x[0].numel()))
+    loaded = copy.deepcopy(network)
+    engine, read = engine_for(loaded, TOKENIZER, is_own=True), []
+    loaded.get_input_embeddings().register_forward_pre_hook(lambda _, x: read.append(x[0].numel()))
     some = {key: REQUESTS[key] for key in ("letter0", "letter1", "letter3", "text2")}
     replies = answers(engine, some)
     unshared = 7 * len(TOKENIZER.encode(PREFIX))
@@ -161,6 +162,33 @@ def test_the_prefix_is_read_once_and_logits_are_made_only_where_scored():
     assert sum(predicted) == len(letters)
 
 
+def rows_of_the_last_layer(network):
+    rows = []
+    last = network.model.layers[-1].mlp
+    last.register_forward_pre_hook(lambda _, x: rows.append(x[0].shape[1]))
+    return rows
+
+
+@pytest.mark.parametrize("numbers_at_once", [2**20, 1500])
+def test_the_last_layer_is_computed_only_where_it_is_read(numbers_at_once, monkeypatch):
+    monkeypatch.setattr("triax.models.local.hardware._NUMBERS_AT_ONCE", {"cpu": numbers_at_once})
+    network = tiny.network("llama")
+    engine = engine_for(network, TOKENIZER, is_own=True)
+    rows = rows_of_the_last_layer(network)
+    replies = answers(engine, {key: REQUESTS[key] for key in ("letter0", "letter1")})
+    assert rows == [2]
+    assert_right(tiny.network("llama"), replies | answers(engine, {"text0": REQUESTS["text0"]}))
+
+
+def test_a_model_that_runs_its_last_layer_twice_keeps_all_of_it(caplog):
+    network = tiny.network("llama")
+    network.model.layers[0].mlp = copy.deepcopy(network.model.layers[1].mlp)
+    network.model.layers[0].mlp.forward = network.model.layers[1].mlp.__call__
+    replies = answers(engine_for(network, TOKENIZER, is_own=True), {"text0": REQUESTS["text0"]})
+    assert "plain batches" not in caplog.text
+    assert_right(network, replies)
+
+
 def test_greedy_says_whether_each_token_was_the_most_likely():
     network = tiny.network("gpt2")
     [favourite] = TOKENIZER.encode(" B")
@@ -174,7 +202,7 @@ def test_greedy_says_whether_each_token_was_the_most_likely():
 
 @pytest.mark.parametrize("architecture", ["llama", "gemma2", "bloom"])
 def test_options_that_half_precision_cannot_tell_apart_do_not_tie(architecture, monkeypatch):
-    monkeypatch.setattr("triax.models.local.output_layer._WEIGHTS_AT_ONCE", {"cpu": 5000})
+    monkeypatch.setattr("triax.models.local.hardware._NUMBERS_AT_ONCE", {"cpu": 5000})
     network = tiny.network(architecture).to(torch.bfloat16)
     [a], [b] = TOKENIZER.encode(" A"), TOKENIZER.encode(" B")
     weight = network.lm_head.weight.data

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import weakref
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,7 +20,9 @@ from transformers import AutoConfig, AutoModelForImageTextToText
 import triax
 from triax.models.local.hardware import choose_device, choose_dtype, dtype_here
 from triax.models.local.loading import load_config, load_network
+from triax.models.local.model import LocalModel
 from triax.models.local.source import find_source
+from triax.models.options import ModelOptions
 from triax.readers.config import ModelEntry
 from triax.store.folder import reading
 
@@ -194,3 +197,21 @@ def test_the_text_side_of_a_multimodal_checkpoint_answers(architecture, text, vi
         ids = torch.tensor([tokenizer.encode(f"<|end|>{request.prompt.strip()}")])
         assert reply.text == tokenizer.decode(network.generate(ids, max_new_tokens=4)[0, -4:])
     assert "plain batches" not in caplog.text
+
+
+@pytest.mark.parametrize("in_a_cycle", [False, True])
+def test_unloading_frees_the_weights(in_a_cycle, tmp_path, monkeypatch):
+    weights = []
+
+    def noting(*arguments):
+        network = load_network(*arguments)
+        weights.append(weakref.ref(network.lm_head.weight))
+        network.lm_head.cycle = [network.lm_head] * in_a_cycle
+        return network
+
+    monkeypatch.setattr("triax.models.local.loading.load_network", noting)
+    model = LocalModel(str(tiny.save(tmp_path, "llama")), ModelOptions(ModelEntry()))
+    model.load()
+    assert weights[0]() is not None
+    model.unload()
+    assert weights[0]() is None

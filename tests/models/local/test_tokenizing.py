@@ -1,8 +1,10 @@
 import pytest
 import tiny
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from tokenizers import Regex, Tokenizer, models, pre_tokenizers, trainers
 from tokenizers.processors import TemplateProcessing
+from transformers import PreTrainedTokenizerFast
 
 from triax.core.requests import LikelihoodRequest
 from triax.models.local.tokenizing import PromptTokenizer
@@ -38,6 +40,53 @@ def test_options_share_their_context_and_none_is_empty(prompt, options):
     for option, (tokens, start) in zip(options, found, strict=True):
         assert 0 < start < len(tokens)
         assert TOKENIZER.decode(tokens, skip_special_tokens=True) == prompt + option
+
+
+PIECES = ["a", "aa", "b", "ab", " ", "  ", "\n", "1", "12", "首", "The sky is blue. "]
+RUNS = st.tuples(st.sampled_from(PIECES), st.sampled_from([1, 2, 3, 7, 50, 101]))
+TEXTS = st.lists(RUNS, min_size=1, max_size=8).map(lambda runs: "".join(p * n for p, n in runs))
+
+
+def trained(model, trainer, splitter):
+    core = Tokenizer(model)
+    core.pre_tokenizer = splitter
+    text = [a * n + b for a in PIECES for b in [*PIECES, "Answer: A"] for n in (1, 3, 8)]
+    core.train_from_iterator(text, trainer(vocab_size=80, show_progress=False))
+    return PreTrainedTokenizerFast(tokenizer_object=core, bos_token=tiny.END)
+
+
+@pytest.fixture(scope="module", params=["bytes", "unsplit", "unigram", "digits from the right"])
+def tokenizer(request):
+    if request.param == "bytes":
+        return TOKENIZER
+    if request.param == "unigram":
+        return trained(models.Unigram(), trainers.UnigramTrainer, pre_tokenizers.Metaspace())
+    in_threes = pre_tokenizers.Split(Regex(r"\d{1,3}(?=(?:\d{3})*\b)"), "isolated")
+    splitter = pre_tokenizers.Metaspace(split=False) if request.param == "unsplit" else in_threes
+    return trained(models.BPE(), trainers.BpeTrainer, splitter)
+
+
+@settings(derandomize=True, max_examples=150)
+@given(TEXTS, st.lists(st.sampled_from(PIECES), min_size=1, max_size=3))
+def test_a_long_prompt_has_the_tokens_of_each_whole_text(tokenizer, prompt, options):
+    for option, (tokens, _) in zip(
+        options, spans(prompt, *options, tokenizer=tokenizer), strict=True
+    ):
+        text = [token for token in tokens if token != tokenizer.bos_token_id]
+        assert text == tokenizer.encode(prompt + option)
+
+
+def test_a_long_prompt_is_tokenised_once_for_all_its_options(monkeypatch):
+    encoder, read = PromptTokenizer(TOKENIZER), []
+    whole = type(TOKENIZER).__call__
+    monkeypatch.setattr(
+        type(TOKENIZER),
+        "__call__",
+        lambda t, texts, **k: read.extend(texts) or whole(t, texts, **k),
+    )
+    prompt = "The sky is blue. " * 200 + "Answer:"
+    encoder.spans("", LikelihoodRequest(prefix="", body=prompt, continuations=tuple("ABCD")))
+    assert len(prompt) < sum(map(len, read)) < 1.2 * len(prompt)
 
 
 @pytest.mark.parametrize(

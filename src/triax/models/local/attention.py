@@ -8,6 +8,7 @@ together by their softmax denominators.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -36,40 +37,31 @@ class _Blocks:
         slots = np.argsort(~seen, axis=1, kind="stable")[:, : seen.sum(axis=1).max()]
         sees = torch.from_numpy(np.take_along_axis(blocks, slots[:, None], axis=2))
         self.slots = torch.from_numpy(slots + self.shared)
-        self.hidden = torch.where(sees, 0, torch.finfo(mask.dtype).min).to(mask.dtype)[:, None]
+        hidden = torch.where(sees, 0, torch.finfo(mask.dtype).min).to(mask.dtype)[:, None]
+        self._hidden = cache(partial(hidden.repeat_interleave, dim=2))
 
     def attend(
         self, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
     ) -> torch.Tensor:
         (_, heads, tokens, width), (count, _) = query.shape, self.slots.shape
         groups = key.shape[1]
+        fold = heads // groups
         # Heads that share their keys are folded into rows, so that no key is repeated.
-        padded = torch.nn.functional.pad(query[0], (0, 0, 0, count * self.size - tokens))
-        rows = padded.view(heads, count, self.size, width).transpose(0, 1)
-        keys, values = (
-            each[0]
-            .index_select(1, self.slots.flatten())
-            .view(groups, count, -1, width)
-            .transpose(0, 1)
-            for each in (key, value)
+        rows = query.new_empty(groups, count * self.size, fold, width)
+        rows[:, :tokens] = query.reshape(groups, fold, tokens, width).transpose(1, 2)
+        rows[:, tokens:] = 0
+        blocks, keys, values = (
+            each.view(groups, count, -1, width).transpose(0, 1)
+            for each in (rows, *(e[0].index_select(1, self.slots.flatten()) for e in (key, value)))
         )
-        hidden = self.hidden.repeat(1, 1, heads // groups, 1)
-        own, own_mass = flash_attention(
-            rows.reshape(count, groups, -1, width), keys, values, attn_mask=hidden, scale=scale
-        )
-        own = own.reshape(count, heads, self.size, width).transpose(1, 2).reshape(-1, heads, width)
-        if not self.shared:
-            return own[None, :tokens]  # type: ignore[no-any-return]
-        common, mass = flash_attention(
-            query.reshape(1, groups, -1, width),
-            key[:, :, : self.shared],
-            value[:, :, : self.shared],
-            scale=scale,
-        )
-        own_mass = own_mass.reshape(count, heads, -1).transpose(1, 2).reshape(-1, heads)[:tokens]
-        share = torch.sigmoid(mass.reshape(heads, tokens).T - own_mass)[..., None].to(query.dtype)
-        common = common.reshape(heads, tokens, width).transpose(0, 1)
-        return torch.lerp(own[:tokens], common, share)[None]
+        own = flash_attention(blocks, keys, values, attn_mask=self._hidden(fold), scale=scale)
+        output, own_mass = (each.transpose(0, 1).flatten(1, 2) for each in own)
+        if self.shared:
+            seen = (each[:, :, : self.shared] for each in (key, value))
+            common, mass = flash_attention(rows.view(1, groups, -1, width), *seen, scale=scale)
+            output.lerp_(common[0], torch.sigmoid(mass[0] - own_mass)[..., None].to(query.dtype))
+        by_token = output.unflatten(1, (-1, fold))[:, :tokens].transpose(0, 1)
+        return by_token.reshape(1, tokens, heads, width)  # type: ignore[no-any-return]
 
 
 _CURRENT: ContextVar[tuple[_Blocks, ...]] = ContextVar("blocks", default=())

@@ -37,6 +37,9 @@ class Engine(ABC):
                     break
                 yield replies
 
+    def weights(self) -> Iterator[object]:
+        return self._model.parameters()
+
     @abstractmethod
     def _answer(self, requests: Mapping[str, Request]) -> Iterator[Mapping[str, Reply]]: ...
 

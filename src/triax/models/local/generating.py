@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
 import torch
 from transformers import (
@@ -80,7 +80,7 @@ def write_packed(
                 trunk = row.path[: common_length(row.writer.task.tokens, following)]
         ready = [row for row in rows[:at] if not row.unread]
         logits = pack_logits(model, pack, cache, [row.path[-1] for row in ready], sliding)
-        for row, scores in zip(ready, logits, strict=True):
+        for row, scores in zip(ready, chain.from_iterable(logits), strict=True):
             row.unread = [row.writer.choose(scores)]
         yield {row.writer.task: row.writer.reply for row in rows if row.writer.reply}
         rows = [row for row in rows if not row.writer.reply]

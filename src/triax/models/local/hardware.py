@@ -17,6 +17,7 @@ OUT_OF_MEMORY = Failure(
 
 # A larger pass multiplies matrices faster, but spends more on attention that is masked away.
 _TOKENS_PER_PASS = {"cpu": 512, "mps": 1024, "cuda": 2048}
+_NUMBERS_AT_ONCE = {"cpu": 2**20, "other": 2**25}
 _KERNELS_TAKE: dict[str | None, tuple[str, ...]] = {
     "gptq": ("float16", "bfloat16"),
     "awq": ("float16",),
@@ -54,6 +55,11 @@ def first_device(device: str, device_map: str | None) -> torch.device:
 
 def tokens_per_pass(device: torch.device) -> int:
     return _TOKENS_PER_PASS.get(device.type, _TOKENS_PER_PASS["cpu"])
+
+
+def rows_at_once(table: torch.Tensor) -> int:
+    """For work on a table as large as the vocabulary, of which a whole copy takes gigabytes."""
+    return max(1, _NUMBERS_AT_ONCE["cpu" if table.is_cpu else "other"] // table.shape[-1])
 
 
 def dtype_here(entry: ModelEntry, source: Source) -> str:

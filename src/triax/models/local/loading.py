@@ -25,6 +25,7 @@ from triax.models.local.extractive import Extractive
 from triax.models.local.families import Family
 from triax.models.local.hardware import DTYPES, is_out_of_memory
 from triax.models.local.heads import Head, HeadEngine
+from triax.models.local.last_layer import trim
 from triax.models.local.limits import find_limits
 from triax.models.local.masked import Masked
 from triax.models.local.onednn import prepack, unpack, use_onednn
@@ -172,13 +173,15 @@ def engine_for(
     is_own: bool = False,
     thinking: str | None = None,
 ) -> Engine:
-    """Only weights that triax has loaded itself may be rearranged."""
+    """Only a model that triax has loaded itself may be rearranged."""
     ends, encoder = _taking_over_decoding(model, tokenizer), PromptTokenizer(tokenizer, thinking)
     if is_own:
         prepack(model)
+        trimming = trim(model)
         with suppress(Exception):  # A layer that reads another's weight fails in many ways.
             if (limits := find_limits(model, tokenizer)).slots:
                 return CausalEngine(model, encoder, limits, ends)
+        trimming.close()
         unpack(model)
     return CausalEngine(model, encoder, find_limits(model, tokenizer), ends)
 

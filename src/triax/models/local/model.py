@@ -1,6 +1,7 @@
 """A local model as the rest of triax sees it."""
 
 import gc
+import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
@@ -137,8 +138,11 @@ class LocalModel(Model):
         self._loaded()
 
     def unload(self) -> None:
+        weights = list(map(weakref.ref, self._engine.weights())) if self._engine else []
         self._engine = None
-        gc.collect()
+        # Slow, so only if a cycle holds them, as accelerate's hooks do.
+        if any(weight() is not None for weight in weights):
+            gc.collect()
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
         batches = self._loaded().answer(requests)

@@ -12,8 +12,7 @@ from torch.nn.functional import linear
 from torch.overrides import TorchFunctionMode
 from transformers import PreTrainedModel
 
-# Weights are widened this many at a time: a whole copy of a large vocabulary takes gigabytes.
-_WEIGHTS_AT_ONCE = {"cpu": 2**20, "other": 2**25}
+from triax.models.local.hardware import rows_at_once
 
 
 @contextmanager
@@ -58,7 +57,7 @@ def _wide_product(
     rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
     rows = rows.float()
-    step = max(1, _WEIGHTS_AT_ONCE["cpu" if weight.is_cpu else "other"] // weight.shape[1])
+    step = rows_at_once(weight)
     product = rows.new_empty(*rows.shape[:-1], len(weight))
     for at in range(0, len(weight), step):
         product[..., at : at + step] = linear(rows, weight[at : at + step].float())

@@ -5,6 +5,7 @@ import inspect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import cast
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache, PreTrainedModel
 
 from triax.models.local.cache import keep, new_cache
+from triax.models.local.hardware import rows_at_once
 from triax.models.local.masks import Sliding, masking
 from triax.models.local.packing import Pack
 from triax.models.local.spans import Likelihood, Span, Tokens
@@ -62,8 +64,8 @@ def pack_logits(
     cache: DynamicCache,
     slots: Sequence[int],
     sliding: Sliding | None,
-) -> torch.Tensor:
-    """One pass. `cache` is from `new_cache`."""
+) -> Iterator[torch.Tensor]:
+    """One pass, whose rows of logits come in blocks. `cache` is from `new_cache`."""
     device = model.device
     keep(cache, pack.kept)
     with masking(model, pack, sliding) as mask:
@@ -117,7 +119,7 @@ def _run_batch(
         **going_on,
     )
     targets = [span.tokens[span.start :].tolist() for span in spans]
-    likelihoods = iter(_likelihoods(logits, [target for some in targets for target in some]))
+    likelihoods = _likelihoods(logits, chain.from_iterable(targets))
     return {
         span: _total([next(likelihoods) for _ in some])
         for span, some in zip(spans, targets, strict=True)
@@ -135,22 +137,25 @@ def padded(
 
 def _logits(
     model: PreTrainedModel, places: Sequence[tuple[int, int]], **inputs: object
-) -> torch.Tensor:
-    """For the token after each (row, column). No others are computed."""
+) -> Iterator[torch.Tensor]:
+    """For the token after each (row, column), in blocks. No others are computed."""
     # Not tensors: accelerate would move them to the first device, and they are used on the last.
     rows, columns = np.array(places, dtype=np.int64).reshape(-1, 2).T
     if "logits_to_keep" in inspect.signature(model.forward).parameters:
         inputs["logits_to_keep"], columns = np.unique(columns, return_inverse=True)
-    logits: torch.Tensor = model(**inputs).logits[rows, columns]
-    return logits
+    logits: torch.Tensor = model(**inputs).logits
+    step = rows_at_once(logits)
+    return (logits[rows[n : n + step], columns[n : n + step]] for n in range(0, len(rows), step))
 
 
-def _likelihoods(logits: torch.Tensor, targets: Sequence[int]) -> list[Likelihood]:
-    wanted = torch.tensor(targets, dtype=torch.long, device=logits.device)
-    # In half precision, options a few hundredths apart would round to a tie.
-    logprobs = logits.log_softmax(dim=-1, dtype=torch.float32).gather(1, wanted[:, None])
-    greedy = logits.argmax(dim=-1) == wanted
-    return list(map(Likelihood, logprobs[:, 0].tolist(), greedy.tolist()))
+def _likelihoods(blocks: Iterable[torch.Tensor], targets: Iterable[int]) -> Iterator[Likelihood]:
+    targets = iter(targets)
+    for logits in blocks:
+        wanted = torch.tensor(list(islice(targets, len(logits))), device=logits.device)
+        # In half precision, options a few hundredths apart would round to a tie.
+        logprobs = logits.log_softmax(dim=-1, dtype=torch.float32).gather(1, wanted[:, None])
+        greedy = logits.argmax(dim=-1) == wanted
+        yield from map(Likelihood, logprobs[:, 0].tolist(), greedy.tolist())
 
 
 def _total(tokens: Sequence[Likelihood]) -> Likelihood:

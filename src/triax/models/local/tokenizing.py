@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from tokenizers.models import BPE
 from transformers import PreTrainedTokenizerBase
 
 from triax.core.messages import msg, warn
@@ -13,6 +14,7 @@ from triax.models.local.spans import Span, Tokens, common_length
 
 NO_VOCABULARY = msg("its tokenizer is missing or has no vocabulary")
 _MOST_UNKNOWN = 0.2
+_TAIL_CHARACTERS, _IN_STEP = 96, 8
 
 
 class UnknownTokens:
@@ -41,6 +43,9 @@ class PromptTokenizer:
         dressed: list[int] = tokenizer.encode("Answer: A")
         self.opening = dressed[: dressed.index(bare[0])]
         self._special = [t.content for t in tokenizer.added_tokens_decoder.values() if t.special]
+        # Its choice of tokens is local. Unigram's can turn on the rounding of a sum from far back.
+        backend = getattr(tokenizer, "backend_tokenizer", None)
+        self._is_bpe = backend is not None and isinstance(backend.model, BPE)
 
     def text(self, request: Request) -> str:
         return self._chat.text(request) if request.chat else request.prompt
@@ -54,16 +59,12 @@ class PromptTokenizer:
         return self._encode(request, [self.text(request)])[0]
 
     def spans(self, key: str, request: LikelihoodRequest) -> list[Span]:
-        """Each text is tokenised whole, as the model would meet it.
+        """Each text has the tokens that it would have if it were tokenised whole.
 
         Tokens can cross the join, so all continuations are scored from the first place where any
         of them leaves the prompt's own tokens. Space at a plain prompt's end goes with them.
         """
-        prompt = self.text(request)
-        texts = [prompt if request.chat else prompt.rstrip()]
-        alone, *joined = self._encode(
-            request, texts + [prompt + end for end in request.continuations]
-        )
+        alone, joined = self._continued(request)
         start = min(common_length(alone, tokens[:-1]) for tokens in joined)
         if start == 0:
             # The first token needs something to follow.
@@ -84,6 +85,24 @@ class PromptTokenizer:
     def decode(self, tokens: Sequence[int]) -> str:
         # Special tokens stay, since some models mark their reasoning with them.
         return str(self._tokenizer.decode(list(tokens), clean_up_tokenization_spaces=False))
+
+    def _continued(self, request: LikelihoodRequest) -> tuple[Tokens, list[Tokens]]:
+        """The prompt's tokens, alone and with each continuation.
+
+        Only its tail is tokenised again for each. That is joined on at a run of tokens which
+        neither the cut nor any continuation has changed. If there is none, all are done whole.
+        """
+        prompt = self.text(request)
+        bare = prompt if request.chat else prompt.rstrip()
+        cut = max(0, len(bare) - _TAIL_CHARACTERS) if self._is_bpe else 0
+        ends = [prompt[cut:] + end for end in request.continuations]
+        alone, tail, *joined = self._encode(request, [bare, bare[cut:], *ends])
+        first = len(tail) - common_length(alone[::-1], tail[::-1])
+        last = min(common_length(tail, tokens) for tokens in joined)
+        if cut and last - first < _IN_STEP:
+            return alone, self._encode(request, [prompt + end for end in request.continuations])
+        start = alone[: len(alone) - len(tail) + last]
+        return alone, [np.concatenate([start, tokens[last:]]) for tokens in joined]
 
     def _first_token(self) -> int:
         bos, eos = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
