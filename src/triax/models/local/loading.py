@@ -18,6 +18,7 @@ from transformers import (
 
 from triax.core.errors import TriaxError
 from triax.core.messages import Message, inform, msg
+from triax.models.local.allocator import keep_working_memory
 from triax.models.local.causal import CausalEngine
 from triax.models.local.classifying import classifying_head
 from triax.models.local.engine import Engine
@@ -177,6 +178,7 @@ def engine_for(
     ends, encoder = _taking_over_decoding(model, tokenizer), PromptTokenizer(tokenizer, thinking)
     if is_own:
         prepack(model)
+        keep_working_memory()
         trimming = trim(model)
         with suppress(Exception):  # A layer that reads another's weight fails in many ways.
             if (limits := find_limits(model, tokenizer)).slots:

@@ -1,7 +1,5 @@
 """Float32 matrix products on x86 through oneDNN. torch's default, MKL, is slower on AMD's chips."""
 
-import ctypes
-import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -10,6 +8,7 @@ import torch
 from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
+from triax.models.local.allocator import return_free_memory
 from triax.models.local.hardware import tokens_per_pass
 from triax.models.local.private_apis import is_dispatched, onednn_linear, onednn_reorder
 
@@ -32,7 +31,7 @@ def prepack(model: PreTrainedModel) -> None:
             packed = onednn_reorder(_weight(layer).contiguous(), rows)
             layer.weight = torch.nn.Parameter(packed, requires_grad=False)
             layer.forward = partial(_product, layer.weight, layer.bias)
-            _return_free_memory()
+            return_free_memory()
 
 
 def unpack(model: PreTrainedModel) -> None:
@@ -52,12 +51,6 @@ def _layers(model: PreTrainedModel) -> Iterator[Any]:
             weight = layer.weight
             if weight.is_cpu and weight.dtype == torch.float32 and weight.numel() >= _WORTH_IT:
                 yield layer
-
-
-def _return_free_memory() -> None:
-    """Else glibc keeps the old weights' memory, and the model takes twice its size."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _weight(layer: Any) -> torch.Tensor:
