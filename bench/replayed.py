@@ -1,18 +1,21 @@
-"""Memory for each question of a large replayed run, and the CPU time of comparing 20 small ones.
+"""One replayed run of a million questions, and a comparison of 20 small ones.
 
-Each question has four options and no variants. Prints the second table under "Large runs" in
-docs/performance.md.
+Each question has four options and no variants. Prints rows for "Large runs" in docs/performance.md,
+and exits with 1 if the run takes over 1 GB or the comparison over 15 s.
 """
 
+import argparse
 import json
 import random
+import sys
 import tempfile
 from pathlib import Path
 
 from scale import PARTS
 from speed import TRIAX, Cost, measure
 
-FEW, MANY, RUNS = 1_000, 31_000, 20
+FEW, RUNS = 1_000, 20
+MOST_MEGABYTES, MOST_SECONDS = 1000, 15
 
 
 def replayed(folder: Path, questions: int, models: int) -> Cost:
@@ -35,16 +38,29 @@ def replayed(folder: Path, questions: int, models: int) -> Cost:
     return measure(command)
 
 
-def main() -> None:
+def show(work: str, cost: Cost, cases: int) -> None:
+    each = 1000 * cost.cpu_seconds / cases
+    print(f"| {work} | {cost.cpu_seconds:,.0f} s | {each:.2f} ms | {cost.megabytes:,.0f} MB |")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--questions", type=int, default=1_000_000)
+    questions = parser.parse_args().questions
+    print("| Work | CPU time | For each case | Peak memory |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
-        few, many = (replayed(Path(work, str(count)), count, 1) for count in (FEW, MANY))
-        each = 1000 * (many.megabytes - few.megabytes) / (MANY - FEW)
-        print(f"| One run of {MANY:,} questions | {many.cpu_seconds:.0f} s | {each:.1f} kB |")
+        large = replayed(Path(work, "one"), questions, 1)
+        summary = json.loads(Path(work, "one", "runs", "summary.json").read_bytes())
+        [result] = summary["results"].values()
+        assert result["counts"]["ok"] == questions, "some questions were not scored"
+        show(f"{questions:,} questions", large, questions)
         made = replayed(Path(work, "several"), FEW, RUNS)
-        print(f"| {RUNS} runs of {FEW:,}, made and compared | {made.cpu_seconds:.0f} s | |")
-        compare = [*TRIAX, "compare", str(Path(work, "several", "runs")), "--out", f"{work}/again"]
-        print(f"| The same runs, compared again | {measure(compare).cpu_seconds:.0f} s | |")
+        show(f"{RUNS} runs of {FEW:,} questions, made and compared", made, RUNS * FEW)
+        runs = str(Path(work, "several", "runs"))
+        compared = measure([*TRIAX, "compare", runs, "--out", str(Path(work, "again"))])
+        show("The same runs, compared again", compared, RUNS * FEW)
+    return int(large.megabytes > MOST_MEGABYTES or compared.cpu_seconds > MOST_SECONDS)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -116,6 +116,14 @@ def test_a_large_run_keeps_its_wrong_answers_and_says_what_is_left_out(monkeypat
     assert "Left out: Wrong 2, Right 8." in said
 
 
+def test_a_cut_keeps_the_same_questions_as_come_first_in_a_whole_page(monkeypatch):
+    triax.evaluate(bank(), guess, variants="order", out="whole")
+    monkeypatch.setattr(shortlist, "MOST_QUESTIONS", 5)
+    triax.evaluate(bank(), guess, variants="order", out="cut")
+    assert part("cut", "rows") == part("whole", "rows")[:5]
+    assert part("cut", "about")[0]["totals"] == part("whole", "about")[0]["totals"]
+
+
 def test_long_replies_do_not_make_a_page_too_large(monkeypatch):
     monkeypatch.setattr(fragment, "MOST_BYTES", 300_000)
     monkeypatch.setattr(fragment, "_CHUNK", 50_000)

@@ -16,8 +16,7 @@ class Rows:
     """An array that grows. In a column of floats, None becomes NaN."""
 
     def __init__(self, **columns: type) -> None:
-        self._type = np.dtype(list(columns.items()), align=True)
-        self._parts: list[NDArray[np.void]] = []
+        self._array = np.zeros(0, np.dtype(list(columns.items()), align=True))
         self._rest: list[tuple[object, ...]] = []
         self.count = 0
 
@@ -30,12 +29,15 @@ class Rows:
         return self.count - 1
 
     def array(self) -> NDArray[np.void]:
+        """Once all have been added."""
         self._pack()
-        self._parts = [np.concatenate(self._parts, dtype=self._type)]
-        return self._parts[0]
+        return self._array
 
     def _pack(self) -> None:
-        self._parts.append(np.array(self._rest, self._type))
+        # In place, since a copy would double the memory. Nothing else refers to it yet.
+        packed = len(self._array)
+        self._array.resize(packed + len(self._rest), refcheck=False)
+        self._array[packed:] = np.array(self._rest, self._array.dtype)
         self._rest = []
 
 
@@ -43,7 +45,7 @@ class Columns:
     """Some rows of an array. A column is an attribute, and is copied each time that it is read."""
 
     def __init__(self, table: NDArray[np.void]) -> None:
-        self.table, self.at = table, np.arange(len(table))
+        self.table, self.at = table, np.arange(len(table), dtype=np.int32)
 
     def __len__(self) -> int:
         return len(self.at)

@@ -72,7 +72,8 @@ class Observations(Columns):
         return np.array([own[alternative] for own in self.alternatives], float)
 
     def having(self, source: Source) -> "Observations":
-        return self[getattr(self, source) >= 0]
+        has_one = getattr(self, source) >= 0
+        return self if has_one.all() else self[has_one]
 
     def predictions(self, source: Source) -> Predictions:
         """All of these questions must have one."""

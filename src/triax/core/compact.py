@@ -4,7 +4,7 @@ import pickle
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -13,6 +13,15 @@ else:
 
 _T = TypeVar("_T")
 BLOCK = 128
+
+
+def packed(value: object) -> bytes:
+    """For this process's own memory. It is never stored, or read from a file."""
+    return zstd.compress(pickle.dumps(value), level=1)
+
+
+def unpacked(data: bytes) -> Any:
+    return pickle.loads(zstd.decompress(data))
 
 
 class CompactList(Sequence[_T]):  # noqa: PLW1641  Like a list, it has no hash.
@@ -30,7 +39,7 @@ class CompactList(Sequence[_T]):  # noqa: PLW1641  Like a list, it has no hash.
     def append(self, item: _T) -> None:
         self._rest.append(item)
         if len(self._rest) == BLOCK:
-            self._blocks.append(zstd.compress(pickle.dumps(self._rest), level=1))
+            self._blocks.append(packed(self._rest))
             self._rest = []
 
     def extend(self, items: Iterable[_T]) -> None:
@@ -60,5 +69,5 @@ class CompactList(Sequence[_T]):  # noqa: PLW1641  Like a list, it has no hash.
         if number == len(self._blocks):
             return self._rest
         if (opened := self._open)[0] != number:
-            opened = self._open = number, pickle.loads(zstd.decompress(self._blocks[number]))
+            opened = self._open = number, unpacked(self._blocks[number])
         return opened[1]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 _T = TypeVar("_T")
-_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
+_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False).encode
 
 
 def digest(*parts: object) -> str:

@@ -108,4 +108,5 @@ def kind_named(name: str) -> Kind:
 
 
 def kind_of(asked: Question | Case) -> Kind:
-    return kind_named(asked.question.kind if isinstance(asked, Case) else asked.kind)
+    name = asked.question.kind if isinstance(asked, Case) else asked.kind
+    return found("kinds", Kind).get(name) or kind_named(name)  # Each case needs it twenty times.

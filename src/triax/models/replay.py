@@ -6,10 +6,12 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from triax.core.batches import ahead
+from triax.core.compact import packed, unpacked
 from triax.core.dataset import Dataset
 from triax.core.digest import digest
 from triax.core.errors import TriaxError
@@ -49,6 +51,17 @@ class _Line(NamedTuple):
     cut_off: bool
 
 
+class _Lines:
+    """Each is marshalled, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.first = defaultdict[tuple[str, str], dict[str, bytes]](dict)
+        """By DATA and variant, and then by id."""
+        self.others = defaultdict[tuple[str, ...], dict[_Slot, bytes]](dict)
+        self.claimed: dict[str, str | None] = {}
+        """For each id that is given without its DATA: the one that has asked for it."""
+
+
 class ReplayModel(Model):
     answers_by_case = True
 
@@ -58,17 +71,13 @@ class ReplayModel(Model):
         if table.unread is not None:
             raise TriaxError("{} is neither JSON Lines nor CSV with a header. {}", path, _FORM)
         revision = digest(table.text)
-        self._first = defaultdict[tuple[str, str], dict[str, bytes]](dict)
-        """By DATA and variant, and then by id. Each is packed, since there may be millions."""
-        self._others: defaultdict[tuple[str, ...], dict[_Slot, bytes]] = defaultdict(dict)
-        self._claimed: dict[str, str | None] = {}
-        """For each id that is given without its DATA: the one that has asked for it."""
+        self._set_aside = b""
         self._has_replies = False
         for row in ahead(table.stream):
             try:
                 if row.problem:
                     raise ValueError(row.problem)
-                self._add({folded(key): value for key, value in row.fields.items()})
+                self._add(dict(zip(_names(row.names), row.cells, strict=False)))
             except ValueError as error:
                 raise TriaxError("{}, {}: {}.", path, table.place(row), error) from error
         if not self._has_replies:
@@ -76,6 +85,15 @@ class ReplayModel(Model):
         self.info = ModelInfo(
             name=f"replay:{name}", source=str(path.resolve()), identity={"revision": revision}
         )
+
+    @cached_property
+    def _lines(self) -> _Lines:
+        return unpacked(self._set_aside) if self._set_aside else _Lines()
+
+    def unload(self) -> None:
+        """They are not read from the file again, since it may have changed."""
+        self._set_aside = packed(self._lines)
+        del self._lines
 
     def offers(self, case: CaseName) -> Collection[RequestKind]:
         kinds: set[RequestKind] = set()
@@ -91,18 +109,18 @@ class ReplayModel(Model):
 
     def takes_variants(self) -> bool:
         same_question = (ORIGINAL, "prompt:", "method:")
-        return not all(variant.startswith(same_question) for _, variant in self._first)
+        return not all(variant.startswith(same_question) for _, variant in self._lines.first)
 
     def takes_relation(self, name: str) -> bool:
         return not self.takes_variants() or any(
-            variant.startswith(f"{name}:") for _, variant in self._first
+            variant.startswith(f"{name}:") for _, variant in self._lines.first
         )
 
     def expect(self, datasets: Sequence[Dataset]) -> None:
         """Ids that are off by one would each pair a reply with its neighbour's question."""
         ids = {d.name: {question.id for question in d.questions} for d in datasets}
         own = defaultdict[str, dict[str, bytes]](dict)
-        for (data, _), lines in self._first.items():
+        for (data, _), lines in self._lines.first.items():
             if data in ("", *ids):
                 own[data] |= lines
         known = set[str]().union(*ids.values())
@@ -111,7 +129,7 @@ class ReplayModel(Model):
             raise TriaxError(
                 "No id in {} is that of a question: its first is {!r}. `triax preview DATA "
                 "--json` shows the questions' ids.",
-                *(self.info.name, next(chain(*self._first.values()))),
+                *(self.info.name, next(chain(*self._lines.first.values()))),
             )
         if any(dataset.is_part for dataset in datasets):
             parts, given = {id.rpartition("/")[0] for id in known}, set(chain(*own.values()))
@@ -135,8 +153,8 @@ class ReplayModel(Model):
         slot = _FIRST
         if isinstance(request, GenerationRequest):
             slot = (request.sample, request.turn, request.skill)
-        packed = self._for(request.case).get(slot) if request.case else None
-        line = _Line(*marshal.loads(packed)) if packed else None
+        kept = self._for(request.case).get(slot) if request.case else None
+        line = _Line(*marshal.loads(kept)) if kept else None
         if isinstance(request, GenerationRequest):
             if line and line.text is not None:
                 return Generation(text=line.text, cut_off=line.cut_off)
@@ -150,21 +168,21 @@ class ReplayModel(Model):
 
     def _for(self, case: CaseName) -> Mapping[_Slot, bytes]:
         for data in (case.data, ""):
-            if (first := self._first.get((data, case.variant), {}).get(case.id)) is not None:
+            if (first := self._lines.first.get((data, case.variant), {}).get(case.id)) is not None:
                 break
         else:
             return {}
-        if not data and self._claimed[case.id] is None:
-            self._claimed[case.id] = sys.intern(case.data)
-        if not data and self._claimed[case.id] != case.data:
+        if not data and self._lines.claimed[case.id] is None:
+            self._lines.claimed[case.id] = sys.intern(case.data)
+        if not data and self._lines.claimed[case.id] != case.data:
             raise TriaxError(
                 "Both {} and {} have a question {}. Replay one at a time, or give each reply a "
                 "`data` field.",
-                self._claimed[case.id],
+                self._lines.claimed[case.id],
                 case.data,
                 case.id,
             )
-        return ({_FIRST: first} if first else {}) | self._others.get((data, *case[1:]), {})
+        return ({_FIRST: first} if first else {}) | self._lines.others.get((data, *case[1:]), {})
 
     def _add(self, fields: Mapping[str, object]) -> None:
         if fields.get("id") in (None, ""):
@@ -174,11 +192,11 @@ class ReplayModel(Model):
         data, id, variant = [str(fields.get(n) or "").strip() for n in ("data", "id", "variant")]
         case = CaseName(data, id, variant or ORIGINAL)
         slot = (_count(fields, "sample"), _count(fields, "turn"), str(fields.get("skill") or ""))
-        firsts = self._first[data, case.variant]
+        firsts = self._lines.first[data, case.variant]
         first = firsts.setdefault(id, b"")
         if not data:
-            self._claimed[id] = None
-        if first if slot == _FIRST else slot in self._others[case]:
+            self._lines.claimed[id] = None
+        if first if slot == _FIRST else slot in self._lines.others[case]:
             raise ValueError(
                 msg(
                     "the id {!r} has a reply already. Keep one of them, or number them from 0 in a "
@@ -191,7 +209,12 @@ class ReplayModel(Model):
         if slot == _FIRST:
             firsts[id] = marshal.dumps(tuple(line))
         else:
-            self._others[case][slot] = marshal.dumps(tuple(line))
+            self._lines.others[case][slot] = marshal.dumps(tuple(line))
+
+
+@lru_cache(maxsize=64)
+def _names(given: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(folded, given))
 
 
 def _line(fields: Mapping[str, object]) -> _Line:
@@ -221,7 +244,7 @@ def _count(fields: Mapping[str, object], name: str) -> int:
 def _logprobs(value: object) -> tuple[float, ...]:
     parts = re.findall(r"[^\s,;\[\]]+", value) if isinstance(value, str) else value
     try:
-        numbers = [float(str(part)) for part in parts] if isinstance(parts, list) else [math.nan]
+        numbers = list(map(float, map(str, parts))) if isinstance(parts, list) else [math.nan]
     except ValueError:
         numbers = [math.nan]
     if (

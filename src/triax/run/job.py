@@ -128,8 +128,8 @@ class Job:
     def finish(self) -> Summary:
         """Writes the derived files, and frees the folder and the model."""
         with self._open:
+            self.model.unload()  # First, since scoring a large run takes memory too.
             self.summary = write_derived(self.folder, self._plan.store, self.model.info)
-        self.model.unload()
         return self.summary
 
     def __enter__(self) -> Self:

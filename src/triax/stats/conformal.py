@@ -25,17 +25,12 @@ class Predictor:
     def __init__(
         self, probabilities: Floats, options: Indices, gold: Indices, scoring: Scoring
     ) -> None:
-        if scoring == "lac":
-            scores = 1 - probabilities
-        else:
-            padded = np.where(_is_option(probabilities, options), probabilities, -1)
-            order = np.argsort(padded, axis=1, kind="stable")[:, ::-1]
-            scores = np.empty_like(probabilities)
-            sums = np.take_along_axis(probabilities, order, axis=1).cumsum(axis=1)
-            np.put_along_axis(scores, order, sums, axis=1)
-        # By option and then question, which is several times quicker to count over.
-        self._scores = np.where(_is_option(probabilities, options), scores, np.inf).T.copy()
+        is_option = np.arange(probabilities.shape[1]) < options[:, None]
+        scores = 1 - probabilities if scoring == "lac" else _cumulative(probabilities, is_option)
         self._of_gold = scores[np.arange(len(gold)), gold]
+        scores[~is_option] = np.inf
+        # By option and then question, which is several times quicker to count over.
+        self._scores = scores.T.copy()
         self._best_is_gold = probabilities.argmax(axis=1) == gold
 
     def sets(self, calibration: Flags, rank: int) -> Sets:
@@ -77,5 +72,10 @@ def papers_rank(calibrating: int, alpha: float) -> int:
     return 1 + int(np.quantile(np.arange(calibrating), level, method="higher"))
 
 
-def _is_option(probabilities: Floats, options: Indices) -> Flags:
-    return np.arange(probabilities.shape[1]) < options[:, None]
+def _cumulative(probabilities: Floats, is_option: Flags) -> Floats:
+    """Each option's probability, with those of the likelier ones."""
+    order = np.argsort(np.where(is_option, probabilities, -1), axis=1, kind="stable")[:, ::-1]
+    sums = np.take_along_axis(probabilities, order, axis=1).cumsum(axis=1)
+    scores = np.empty_like(probabilities)
+    np.put_along_axis(scores, order, sums, axis=1)
+    return scores

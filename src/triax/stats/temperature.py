@@ -1,7 +1,5 @@
 """Temperature scaling. `logits` has a row for each question, padded with minus infinity."""
 
-from functools import cache
-
 import numpy as np
 
 from triax.core.messages import msg
@@ -18,25 +16,23 @@ def softmax(logits: Floats, temperature: float | Floats = 1) -> Floats:
 
 
 def _normalised(below_the_best: Floats, temperature: float | Floats) -> Floats:
-    powers = np.exp(below_the_best / temperature)
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+    powers = below_the_best / temperature
+    np.exp(powers, out=powers)
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
 
 
 def fit(logits: Floats, gold: Indices) -> float:
     """The temperature with the least NLL, which is convex in its inverse."""
     from scipy.optimize import brentq  # Slow to import.
 
-    below = logits - logits.max(axis=1, keepdims=True)
-    finite = np.where(np.isfinite(logits), below, 0)
-    of_gold = finite[np.arange(len(gold)), gold]
-
-    @cache
-    def slope(temperature: float) -> float:
-        return float((of_gold - (_normalised(below, temperature) * finite).sum(axis=1)).sum())
-
-    if slope(HOTTEST) <= 0:
+    # As arguments, since SciPy's wrapper would keep a closure's arrays until the next collection.
+    given = _centred(logits, gold)
+    if _slope(HOTTEST, *given) <= 0:
         return HOTTEST
-    return COLDEST if slope(COLDEST) >= 0 else float(brentq(slope, COLDEST, HOTTEST, xtol=1e-9))
+    if _slope(COLDEST, *given) >= 0:
+        return COLDEST
+    return float(brentq(_slope, COLDEST, HOTTEST, given, xtol=1e-9))
 
 
 def temperature(logits: Floats, gold: Indices, clusters: Indices) -> Estimate:
@@ -44,7 +40,12 @@ def temperature(logits: Floats, gold: Indices, clusters: Indices) -> Estimate:
     if value in (COLDEST, HOTTEST):
         reason = msg("the fit ran into the end of its range, {:g} to {:g}", COLDEST, HOTTEST)
         return Estimate(value=value, n=n, method=method, reason=reason)
-    excess, variance = _moments(logits, gold, value)
+    below, finite, of_gold = _centred(logits, gold)
+    probabilities = _normalised(below, value)
+    expected = (probabilities * finite).sum(axis=1)
+    finite -= expected[:, None]
+    probabilities *= np.square(finite, out=finite)
+    excess, variance = of_gold - expected, probabilities.sum(axis=1)
     margin = student(int(clusters.max())) * standard_error(excess, clusters) / variance.mean()
     low, high = 1 / np.clip([1 / value + margin, 1 / value - margin], 1 / HOTTEST, 1 / COLDEST)
     return Estimate(value=value, low=low, high=high, n=n, method=method)
@@ -57,10 +58,15 @@ def held_out(logits: Floats, gold: Indices, clusters: Indices, seed: int) -> Flo
     return softmax(logits, fitted[fold, None])
 
 
-def _moments(logits: Floats, gold: Indices, temperature: float) -> tuple[Floats, Floats]:
-    """How far the key's logit is above the expected one, and the variance of that."""
-    probabilities = softmax(logits, temperature)
-    finite = np.where(np.isfinite(logits), logits - logits.max(axis=1, keepdims=True), 0)
-    expected = (probabilities * finite).sum(axis=1)
-    variance = (probabilities * (finite - expected[:, None]) ** 2).sum(axis=1)
-    return finite[np.arange(len(gold)), gold] - expected, variance
+def _centred(logits: Floats, gold: Indices) -> tuple[Floats, Floats, Floats]:
+    """Less each row's highest; the same, with 0 for padding; and the key's."""
+    below = logits - logits.max(axis=1, keepdims=True)
+    finite = np.where(np.isfinite(logits), below, 0)
+    return below, finite, finite[np.arange(len(gold)), gold]
+
+
+def _slope(temperature: float, below: Floats, finite: Floats, of_gold: Floats) -> float:
+    """How far the keys' logits are above the expected ones, in all."""
+    weighted = _normalised(below, temperature)
+    weighted *= finite
+    return float((of_gold - weighted.sum(axis=1)).sum())

@@ -60,7 +60,10 @@ class Predictions(Columns):
 class PredictionRows:
     def __init__(self) -> None:
         self._rows = Rows(
-            confidence=float, brier=float, first_option=int, option_count=int, gold=int, right=bool
+            confidence=float,
+            brier=float,
+            **dict.fromkeys(("first_option", "option_count", "gold"), np.int32),
+            right=bool,
         )
         self._options = array("d")
 

@@ -157,6 +157,7 @@ def _of_distributions(
     sharpness = calibration.sharpness(probabilities, np.isfinite(logits).sum(axis=1))
     yield m.NLL, mean(calibration.surprise(probabilities, gold), clusters, 0)
     yield m.SHARPNESS, mean(sharpness, clusters, 0, 1)
+    del probabilities, sharpness  # A million rows of each.
     names = (m.TEMPERATURE, *m.SCALED)
     if clusters.max() + 1 < _FEWEST_TO_SCALE or right.all() or not right.any():
         reason = msg(
@@ -164,16 +165,15 @@ def _of_distributions(
         )
         yield from _undefined(names, reason, len(rows)).items()
         return
+    yield m.TEMPERATURE, temperature.temperature(logits, gold, clusters)
     scaled = temperature.held_out(logits, gold, clusters, seed)
     confidence = scaled.max(axis=1)
+    brier = mean(calibration.brier(scaled, gold), clusters, 0, 2)
+    surprise = mean(calibration.surprise(scaled, gold), clusters, 0)
+    del logits, scaled
     bins = calibration.equal_width(confidence)
-    estimates = (
-        temperature.temperature(logits, gold, clusters),
-        calibration.expected_error(confidence, right, bins, clusters, _WIDTH),
-        mean(calibration.brier(scaled, gold), clusters, 0, 2),
-        mean(calibration.surprise(scaled, gold), clusters, 0),
-    )
-    yield from zip(names, estimates, strict=True)
+    error = calibration.expected_error(confidence, right, bins, clusters, _WIDTH)
+    yield from zip(m.SCALED, (error, brier, surprise), strict=True)
 
 
 def _selective(answers: _Answers, task: Task) -> Metrics:

@@ -87,7 +87,7 @@ class SetTable:
             for _, probabilities in prompts
             for scoring in SCORINGS
         ]
-        self._right = [each.right for each, _ in prompts for _ in SCORINGS]
+        self._right = [each.right for each, _ in prompts]
 
     def sets(self, calibration: Flags, rank: int) -> list[conformal.Sets]:
         return [predictor.sets(calibration, rank) for predictor in self._predictors]
@@ -95,9 +95,10 @@ class SetTable:
     def sums(self, sets: Sequence[conformal.Sets], among: Flags) -> Floats:
         """By prompt, scoring, quantity (questions, covered, size, right) and group."""
         count = self._membership @ among
+        rights = [self._membership @ (right & among) for right in self._right]
         totals = [
-            [count, *(self._membership @ (values * among) for values in (*each, right))]
-            for each, right in zip(sets, self._right, strict=True)
+            [count, *(self._membership @ (values * among) for values in each), right]
+            for each, right in zip(sets, np.repeat(rights, len(SCORINGS), axis=0), strict=True)
         ]
         return np.reshape(totals, (-1, len(SCORINGS), 4, len(self.members)))
 
