@@ -108,6 +108,7 @@ def use(programs, work, api):
     assert "pip install 'triax[code]'" in " ".join(said.split()), said
     for extra, arguments in {
         "local": ("bank.csv", "-m", "HuggingFaceTB/SmolLM2-135M-Instruct"),
+        "vllm": ("bank.csv", "-m", "vllm:HuggingFaceTB/SmolLM2-135M-Instruct"),
         "hf": ("hf:org/name", "-m", api.model),
         "ray": ("bank.csv", "-m", "python:own.py:ask", "--ray", "local"),
     }.items():

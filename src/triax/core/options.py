@@ -328,7 +328,7 @@ class RunCommand(RunOptions):
     """With what only the command line has."""
 
     model: Sequence[str] = option(
-        "org/name on Hugging Face, a folder, openai:NAME[@URL], anthropic:NAME[@URL], "
+        "org/name on Hugging Face, a folder, vllm:NAME, openai:NAME[@URL], anthropic:NAME[@URL], "
         "python:FILE:NAME, replay:FILE, or a name in triax.toml. Repeat it to compare models.",
         "MODEL",
         default=(),

@@ -12,6 +12,7 @@ from triax.models.hosted.openai import OpenAIModel
 from triax.models.hosted.vendors import VENDORS
 from triax.models.options import ModelOptions
 from triax.models.registry import open_with
+from triax.models.vllm.model import VllmModel
 from triax.plugins import installed
 from triax.readers.config import ModelEntry, read_config
 
@@ -68,7 +69,7 @@ def _described(model: Model, options: ModelOptions) -> Model:
     entry = options.entry
     if options.budget.limit is not None and model.is_hosted and not options.prices:
         raise needs_prices()
-    if entry.extra_body and not model.is_hosted:
+    if entry.extra_body and not (model.is_hosted or isinstance(model, VllmModel)):
         key = next(iter(entry.extra_body))
         raise TriaxError(
             "{} has no setting {}.{} Only a hosted model takes fields of its own.",

@@ -12,8 +12,9 @@ def open_with(provider: str, name: str, options: ModelOptions) -> Model:
     if entry is None:
         raise TriaxError(
             "There is no model provider `{}:` here. Name a model on the Hugging Face Hub "
-            "(org/name), a folder that holds one, openai:NAME, anthropic:NAME, python:FILE:NAME, "
-            "replay:FILE, a vendor's model such as deepseek:NAME, or a model in triax.toml.",
+            "(org/name), a folder that holds one, vllm:NAME, openai:NAME, anthropic:NAME, "
+            "python:FILE:NAME, replay:FILE, a vendor's model such as deepseek:NAME, or a model in "
+            "triax.toml.",
             provider,
         )
     with blaming(entry):

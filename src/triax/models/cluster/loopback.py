@@ -4,11 +4,12 @@ This is the only use of Ray's private names, and so `pyproject.toml` allows only
 been checked with. Before raising that bound, run `tests/models/cluster/test_loopback.py`.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from ray._private import node, ray_constants
+
+from triax.models.environment import environment
 
 _SWITCHES = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _REPLACED = (
@@ -27,8 +28,5 @@ def keeping_to_loopback() -> Iterator[None]:
         for owner, name, value in _REPLACED:
             undo.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, value)
-        undo.callback(os.environ.update, {n: os.environ[n] for n in _SWITCHES if n in os.environ})
-        for name in _SWITCHES:
-            undo.callback(os.environ.pop, name, None)
-        os.environ.update(_SWITCHES)
+        undo.enter_context(environment(_SWITCHES))
         yield

@@ -37,6 +37,7 @@ from triax.models.local.tokenizing import NO_VOCABULARY, PromptTokenizer
 
 _WHOLE_MODEL = msg("triax needs the whole of a text model that transformers can run.")
 _PROCESSORS_TEMPLATE = "chat_template.json"
+_GENERATION_CONFIG = "generation_config.json"
 _LOADERS: dict[Family, Any] = {
     "causal": transformers.AutoModelForCausalLM,
     "seq2seq": transformers.AutoModelForSeq2SeqLM,
@@ -79,6 +80,14 @@ def load_config(source: Source, labels: Sequence[str]) -> PreTrainedConfig:
     if labels and holder.family != source.family:
         config.num_labels = len(labels)
     return config
+
+
+def load_generation_config(source: Source) -> GenerationConfig:
+    """As the model would have it once loaded."""
+    if not source.holds(_GENERATION_CONFIG):
+        return GenerationConfig.from_model_config(load_config(source, ()))
+    with _loading(source.location):
+        return GenerationConfig.from_dict(source.settings(_GENERATION_CONFIG))
 
 
 def load_network(

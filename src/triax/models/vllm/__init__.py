@@ -1,0 +1,1 @@
+"""A local causal model, with vLLM in place of triax's own engine."""
