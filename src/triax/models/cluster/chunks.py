@@ -12,12 +12,15 @@ Chunk: TypeAlias = list[tuple[str, Request]]
 
 # Long enough to repay computing a prefix again, and short enough that little is lost with one.
 _SECONDS = 15
-_MOST = 1024
+_MOST = 512
 
 
 def next_size(size: int, seconds: float, least: int) -> int:
-    """For a replica that has just answered `size` requests in `seconds`."""
-    return max(least, min(_MOST, 4 * size, int(size * _SECONDS / max(seconds, 1e-3))))
+    """For a replica that has just answered `size` requests in `seconds`.
+
+    It grows slowly enough that the driver reads the next while the replica answers the last.
+    """
+    return max(least, min(_MOST, 2 * size, int(size * _SECONDS / max(seconds, 1e-3))))
 
 
 class Chunks:
@@ -28,12 +31,16 @@ class Chunks:
         self._waiting: deque[tuple[str, Request]] = deque()
 
     def __bool__(self) -> bool:
-        self._read_ahead(1)
-        return bool(self._waiting)
+        return self.has_more_than(0)
+
+    def has_more_than(self, count: int) -> bool:
+        self._read_ahead(count + 1)
+        return len(self._waiting) > count
 
     def take(self, size: int, least: int, replicas: int) -> Chunk:
         waiting = self._waiting
-        self._read_ahead(size * replicas + 1)
+        # Enough for all, but a little at a time: none is handed work while the driver reads.
+        self._read_ahead(min(size * replicas, len(waiting) + 2 * size) + 1)
         # Smaller towards the end, so that all finish together.
         size = min(size, max(least, ceil(len(waiting) / replicas)))
         prefixes = [request.prefix for _, request in islice(waiting, size + 1)]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import ray
@@ -16,7 +16,7 @@ from triax.core.model import ModelInfo
 from triax.core.requests import Reply, Request
 from triax.models.cluster.chunks import Chunk, Chunks, next_size
 from triax.models.cluster.model_files import FileServer
-from triax.models.cluster.replica import ModelSpec, Replica
+from triax.models.cluster.replica import Answers, ModelSpec, Replica
 from triax.readers.config import ModelEntry
 
 _RETRIES = {"max_restarts": 3, "max_task_retries": 3}
@@ -32,8 +32,8 @@ class _Worker:
     least: int
     size: int
     is_loaded: bool = False
-    chunk: Chunk = field(default_factory=list)
-    asked_at: float = 0
+    chunks: int = 0
+    """How many it has been handed and has not answered."""
 
 
 class Pool:
@@ -44,7 +44,7 @@ class Pool:
         self.infos: dict[_Worker, ModelInfo] = {}
         """What each replica last said of itself."""
         self._workers: list[_Worker] = []
-        self._at_work: dict[Any, _Worker] = {}
+        self._at_work: dict[Any, tuple[_Worker, Chunk]] = {}
         self._nodes: set[str] = set()
         self._file_server: Any = None
         self._next_look = 0.0
@@ -62,7 +62,7 @@ class Pool:
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
         chunks = Chunks(requests)
         self._hand_out(chunks)
-        while chunks or any(worker.chunk for worker in self._workers):
+        while chunks or any(chunk for _, chunk in self._at_work.values()):
             replies = self._collect(chunks)
             self._hand_out(chunks)  # First, so that they work while the driver stores.
             if replies:
@@ -93,13 +93,20 @@ class Pool:
                 self._ask(worker, [])
 
     def _hand_out(self, chunks: Chunks) -> None:
-        for worker in self._workers:
-            if worker.is_loaded and not worker.chunk and chunks:
-                self._ask(worker, chunks.take(worker.size, worker.least, len(self._workers)))
+        """Each gets a chunk to spare, so that it need not wait while the driver reads or stores.
+
+        Not near the end, where that chunk might wait behind another while a replica is idle.
+        """
+        replicas = len(self._workers)
+        for held in (0, 1):
+            for worker in self._workers:
+                due = worker.is_loaded and worker.chunks == held
+                if due and chunks.has_more_than(held * worker.least * replicas):
+                    self._ask(worker, chunks.take(worker.size, worker.least, replicas))
 
     def _ask(self, worker: _Worker, chunk: Chunk) -> None:
-        worker.chunk, worker.asked_at = chunk, time.monotonic()
-        self._at_work[worker.actor.answer.remote(chunk)] = worker
+        worker.chunks += 1
+        self._at_work[worker.actor.answer.remote(chunk)] = worker, chunk
 
     def _collect(self, chunks: Chunks) -> Mapping[str, Reply]:
         if time.monotonic() >= self._next_look:
@@ -107,20 +114,24 @@ class Pool:
         done, _ = ray.wait(list(self._at_work), timeout=1)
         if not done:
             return {}
-        worker = self._at_work.pop(done[0])
-        chunk, worker.chunk = worker.chunk, []
+        worker, chunk = self._at_work[done[0]]
         try:
-            answered: tuple[Mapping[str, Reply], ModelInfo] = ray.get(done[0])
+            answered: Answers = ray.get(done[0])
         except RayError as error:
             cause = error.cause if isinstance(error, RayTaskError) else error
             if worker.is_loaded and isinstance(cause, TriaxError):
                 raise cause from None  # As it would be in one process.
-            chunks.put_back(chunk)
+            for call, (owner, lost) in reversed(list(self._at_work.items())):
+                if owner is worker:
+                    del self._at_work[call]
+                    chunks.put_back(lost)
             self._drop(worker, cause)
             return {}
-        replies, self.infos[worker] = answered
+        del self._at_work[done[0]]
+        worker.chunks -= 1
+        replies, self.infos[worker], seconds = answered
         if chunk:
-            worker.size = next_size(len(chunk), time.monotonic() - worker.asked_at, worker.least)
+            worker.size = next_size(len(chunk), seconds, worker.least)
         worker.is_loaded = True
         return replies
 

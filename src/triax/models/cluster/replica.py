@@ -1,11 +1,12 @@
 """What runs on a worker: the driver's model, opened again and checked to be the same."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 
@@ -30,18 +31,26 @@ class ModelSpec:
     triax_version: str = field(default_factory=lambda: version("triax"))
 
 
+class Answers(NamedTuple):
+    replies: dict[str, Reply]
+    info: ModelInfo
+    seconds: float
+    """Without the time that they waited for the replica, or for the driver."""
+
+
 class Replica:
     """The model is opened on first use, so one that Ray has restarted is checked again."""
 
     def __init__(self, spec: ModelSpec, file_server: Any) -> None:
         self._spec, self._file_server = spec, file_server
 
-    def answer(self, requests: Sequence[tuple[str, Request]]) -> tuple[dict[str, Reply], ModelInfo]:
+    def answer(self, requests: Sequence[tuple[str, Request]]) -> Answers:
         """With no requests, it only loads."""
         model, replies = self._model, dict[str, Reply]()
+        started = time.monotonic()
         for some in model.answer(requests) if requests else ():
             replies.update(some)
-        return replies, model.info
+        return Answers(replies, model.info, time.monotonic() - started)
 
     @cached_property
     def _model(self) -> Model:
