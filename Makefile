@@ -62,3 +62,4 @@ bench: $(READY)
 	$(BIN)/python bench/report.py
 	$(BIN)/python bench/replayed.py
 	$(BIN)/python bench/scale.py
+	$(BIN)/python bench/cluster.py

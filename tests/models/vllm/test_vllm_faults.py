@@ -82,6 +82,7 @@ def vllm(monkeypatch, encode):
     )
     for name in ("vllm", "vllm.sampling_params"):
         monkeypatch.setitem(sys.modules, name, module)
+    monkeypatch.setattr("gc.collect", lambda: 0)  # Slow, and here there are no weights to free.
     return engine
 
 
