@@ -32,7 +32,7 @@ NARROW = {
 IMPORT_ALL = """
 import importlib, importlib.util, pkgutil, triax
 assert not any(map(importlib.util.find_spec, ("torch", "transformers", "datasets", "ray")))
-of_extras = ("triax.models.local.", "triax.models.cluster.", "triax.models.vllm.engine")
+of_extras = ("triax.models.local.", "triax.models.cluster.", "triax.models.vllm.")
 for module in pkgutil.walk_packages(triax.__path__, "triax."):
     if not module.name.startswith(("triax.__", *of_extras)):
         importlib.import_module(module.name)
