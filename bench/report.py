@@ -17,7 +17,7 @@ from playwright.sync_api import Page, sync_playwright
 from speed import TRIAX, measure
 
 from triax.report import derived
-from triax.report.browser.index import Book
+from triax.report.browser.index import QuestionIndex
 from triax.store.folder import PAGE, stored_run
 
 GUESSER = """
@@ -63,7 +63,8 @@ def build(folder: Path) -> None:
 
         return call
 
-    Book.add, derived.fragment = timed("browser", Book.add), timed("browser", derived.fragment)
+    QuestionIndex.add = timed("browser", QuestionIndex.add)
+    derived.fragment = timed("browser", derived.fragment)
     started = time.perf_counter()
     with stored_run(folder) as (store, model):
         timed("all", derived.write_derived)(folder, store, model)

@@ -58,7 +58,7 @@ class Work(NamedTuple):
 WORKS = [
     Work("mmlu/high_school_geography", "letter", 5, (1, 2, 4), {"none": 11, "standard": 2.5}),
     Work("cmmlu/electrical_engineering", "letter", 5, (1, 2, 4), {"none": 6.5}),
-    Work("hellaswag", "text", 0, (8, 32), {"none": 3.2}),
+    Work("hellaswag", "text", 0, (8, 16, 32), {"none": 3.2}),
     Work("gsm8k", "cot", 5, (8, 20, 40), {"none": 3}),
 ]
 FIRST_ROWS = {"hellaswag/hellaswag_val.jsonl": 200, "gsm8k/test.jsonl": 40, "gsm8k/train.jsonl": 5}
