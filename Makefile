@@ -57,9 +57,9 @@ messages: $(READY)
 	$(BIN)/python tests/core/catalogue.py
 
 bench: $(READY)
-	$(BIN)/python bench/speed.py
 	$(BIN)/python bench/hosted.py
 	$(BIN)/python bench/report.py
 	$(BIN)/python bench/replayed.py
 	$(BIN)/python bench/scale.py
 	$(BIN)/python bench/cluster.py
+	$(BIN)/python bench/speed.py
