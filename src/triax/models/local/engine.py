@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from transformers import PreTrainedModel
 
+from triax.core.batches import batches
 from triax.core.messages import warn
 from triax.core.requests import Answered, Failure, Reply, Request
 from triax.models.local.hardware import OUT_OF_MEMORY, is_out_of_memory
@@ -27,12 +28,11 @@ class Engine(ABC):
         self._max_tokens = max_tokens
 
     def answer(self, requests: Iterable[tuple[str, Request]]) -> Iterator[Mapping[str, Reply]]:
-        stream = iter(requests)
-        while some := dict(islice(stream, _REQUESTS_AT_ONCE)):
-            batches = filter(None, self._answer(some))
+        for some in batches(requests, _REQUESTS_AT_ONCE):
+            answers = filter(None, self._answer(dict(some)))
             while True:
                 with in_float32(self._model):  # Never while the caller has the model.
-                    replies = next(batches, None)
+                    replies = next(answers, None)
                 if replies is None:
                     break
                 yield replies
@@ -81,13 +81,13 @@ class Engine(ABC):
     ) -> Iterator[Mapping[_Work, _Outcome | Failure]]:
         """Padded batches, the largest first, so that the first of a batch tells how many fit."""
 
-        def batches(some: Sequence[_Work]) -> Iterator[Mapping[_Work, _Outcome]]:
+        def padded(some: Sequence[_Work]) -> Iterator[Mapping[_Work, _Outcome]]:
             waiting = iter(sorted(some, key=size, reverse=True))
             for first in waiting:
                 count = max(1, self._max_tokens // max(1, size(first)))
                 yield run([first, *islice(waiting, count - 1)])
 
-        return self._within_memory(batches, work, size)
+        return self._within_memory(padded, work, size)
 
 
 def gathered(

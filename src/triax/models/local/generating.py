@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 
 import torch
 from transformers import (
@@ -13,6 +13,7 @@ from transformers import (
     StoppingCriteriaList,
 )
 
+from triax.core.batches import batches
 from triax.core.requests import Failure, Generation
 from triax.models.local.cache import new_cache
 from triax.models.local.decoding import Writer, WritingTask
@@ -93,7 +94,7 @@ def write_plain(
     ordered = sorted(tasks, key=lambda task: len(task.tokens))
     # A row that has ended is still fed, so all must have room for as many tokens.
     for _, alike in groupby(ordered, key=lambda task: task.budget):
-        while batch := list(islice(alike, rows_at_once)):
+        for batch in batches(alike, rows_at_once):
             yield write_batch(model, batch)
 
 
