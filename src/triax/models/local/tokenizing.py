@@ -94,15 +94,17 @@ class PromptTokenizer:
         """
         prompt = self.text(request)
         bare = prompt if request.chat else prompt.rstrip()
-        cut = max(0, len(bare) - _TAIL_CHARACTERS) if self._is_bpe else 0
-        ends = [prompt[cut:] + end for end in request.continuations]
-        alone, tail, *joined = self._encode(request, [bare, bare[cut:], *ends])
-        first = len(tail) - common_length(alone[::-1], tail[::-1])
-        last = min(common_length(tail, tokens) for tokens in joined)
-        if cut and last - first < _IN_STEP:
-            return alone, self._encode(request, [prompt + end for end in request.continuations])
-        start = alone[: len(alone) - len(tail) + last]
-        return alone, [np.concatenate([start, tokens[last:]]) for tokens in joined]
+        if self._is_bpe and (cut := len(bare) - _TAIL_CHARACTERS) > 0:
+            ends = [prompt[cut:] + end for end in request.continuations]
+            alone, tail, *joined = self._encode(request, [bare, bare[cut:], *ends])
+            first = len(tail) - common_length(alone[::-1], tail[::-1])
+            last = min(common_length(tail, tokens) for tokens in joined)
+            if last - first >= _IN_STEP:
+                start = alone[: len(alone) - len(tail) + last]
+                return alone, [np.concatenate([start, tokens[last:]]) for tokens in joined]
+        wholes = [prompt + end for end in request.continuations]
+        alone, *joined = self._encode(request, [bare, *wholes])
+        return alone, joined
 
     def _first_token(self) -> int:
         bos, eos = self._tokenizer.bos_token_id, self._tokenizer.eos_token_id
